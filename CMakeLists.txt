@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.21)
+project(hpgc VERSION 0.1.0 DESCRIPTION "Exact parallel graph cuts" LANGUAGES C)
+
+option(HPGC_BUILD_CLI "Build the hpgc command and the file formats" ${PROJECT_IS_TOP_LEVEL})
+option(HPGC_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+set(HPGC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+include(cmake/Kernels.cmake)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+
+# How all of the project's own code is compiled.
+add_library(hpgc_internal INTERFACE)
+target_include_directories(hpgc_internal INTERFACE . include)
+target_compile_definitions(hpgc_internal INTERFACE _DEFAULT_SOURCE HPGC_VERSION="${PROJECT_VERSION}")
+target_compile_options(hpgc_internal INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+    -fno-trapping-math
+    -ffp-contract=off) # fused multiply-adds would make sums depend on the processor
+if(HPGC_SANITIZE)
+    add_compile_options(-fsanitize=${HPGC_SANITIZE} -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=${HPGC_SANITIZE})
+endif()
+
+file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.c schedulers/*.c graph/*.c)
+add_library(hpgc STATIC ${core_sources})
+add_library(hpgc::hpgc ALIAS hpgc)
+target_include_directories(hpgc PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(hpgc PRIVATE
+    $<BUILD_INTERFACE:hpgc_internal> OpenMP::OpenMP_C PkgConfig::HWLOC Threads::Threads m)
+
+list(JOIN HPGC_SIMD_LEVELS "," levels)
+hpgc_add_kernel(hpgc strips strip_kernel hpgc_strip_kernels SIMD=${levels})
+hpgc_add_kernel(hpgc sweep sweep_kernel hpgc_sweep_kernels
+    SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
+hpgc_add_kernel(hpgc trees tree_kernel hpgc_tree_kernels NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
+
+if(HPGC_BUILD_CLI)
+    add_subdirectory(formats)
+    add_subdirectory(cli)
+endif()
+if(HPGC_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

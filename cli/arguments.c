@@ -1,0 +1,97 @@
+/* The command line, and the help that describes it. */
+#include <ctype.h>
+#include <getopt.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "runtime/options.h"
+#include "runtime/status.h"
+
+enum { LONG_ONLY = 256 }; /* added to a setting's index, for getopt_long's code */
+
+static int code_of(const setting *which)
+{
+    return which->letter ? which->letter : LONG_ONLY + (int)(which - SETTINGS);
+}
+
+static void describe_options(const command *which, struct option *longs, char *letters)
+{
+    *letters++ = ':';
+    for (const setting *row = SETTINGS; row->name; row++) {
+        if (!(row->group & which->groups))
+            continue;
+        *longs++ = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
+                                   code_of(row)};
+        if (row->letter)
+            *letters++ = row->letter;
+        if (row->letter && row->value)
+            *letters++ = ':';
+    }
+}
+
+static hpgc_status parse_options(const command *which, int count, char **arguments, bool *given,
+                                 settings *chosen)
+{
+    struct option longs[MAX_OPTIONS] = {{0}};
+    char letters[2 * MAX_OPTIONS] = "";
+    describe_options(which, longs, letters);
+    for (int code; (code = getopt_long(count, arguments, letters, longs, NULL)) != -1;) {
+        if (code == ':')
+            return FAIL(HPGC_INVALID, "%s needs a value", arguments[optind - 1]);
+        if (code == '?' && optopt && strncmp(arguments[optind - 1], "--", 2) != 0)
+            return FAIL(HPGC_INVALID, "unknown option -%c", optopt);
+        if (code == '?')
+            return FAIL(HPGC_INVALID, "unknown option %s", arguments[optind - 1]);
+        const setting *row = SETTINGS;
+        while (code_of(row) != code)
+            row++;
+        TRY(apply_setting(row, row->value ? optarg : NULL, chosen));
+        given[row - SETTINGS] = true;
+    }
+    return HPGC_OK;
+}
+
+hpgc_status parse_arguments(const command *which, int count, char **arguments, settings *chosen)
+{
+    bool given[MAX_OPTIONS] = {false};
+    TRY(parse_options(which, count, arguments, given, chosen));
+    if (chosen->help)
+        return HPGC_OK;
+    for (int i = 0; optind + i < count; i++) {
+        if (i == MAX_OPERANDS || !which->operands[i])
+            return FAIL(HPGC_INVALID, "unexpected argument '%s'", arguments[optind + i]);
+        chosen->operands[i] = arguments[optind + i];
+    }
+    if (chosen->config)
+        TRY(read_config(which, given, chosen));
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (which->operands[i] && !chosen->operands[i])
+            return FAIL(HPGC_INVALID, "no %s was given", which->operands[i]);
+    return hpgc_options_resolve(&chosen->run, &(hpgc_options){0});
+}
+
+static void print_setting(const setting *row)
+{
+    enum { COLUMN = 26 };
+    int used = row->letter ? printf("  -%c, ", row->letter) : printf("      ");
+    used += printf("--%s %s", row->name, row->value ? row->value : "");
+    for (const char *line = row->help; *line; used = 0) {
+        const int length = (int)strcspn(line, "\n");
+        printf("%*s%.*s\n", COLUMN - used, "", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+void print_help(const command *which)
+{
+    printf("Usage: hpgc %s", which->name);
+    for (int i = 0; i < MAX_OPERANDS && which->operands[i]; i++) {
+        putchar(' ');
+        for (const char *letter = which->operands[i]; *letter; letter++)
+            putchar(toupper((unsigned char)*letter));
+    }
+    printf(" [OPTION]...\n%s.\n\n%s\n\nOptions:\n", which->summary, which->description);
+    for (const setting *row = SETTINGS; row->name; row++)
+        if (row->group & which->groups)
+            print_setting(row);
+}

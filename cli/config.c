@@ -1,0 +1,106 @@
+/*
+ * --config: an INI file whose keys are long options and the names of a command's operands. Keys
+ * before any section are for every command that knows them; a section names one command.
+ */
+#include <errno.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/command.h"
+#include "runtime/status.h"
+
+typedef struct reading {
+    const command *which;
+    const bool *given;
+    settings *chosen;
+    FILE *stream;
+    int line;
+    int failed_line; /* the first, which the message is about */
+} reading;
+
+/* Takes the place of fgets, to count lines, and to keep indented keys from reading as values. */
+static char *next_line(char *line, int room, void *context)
+{
+    reading *self = context;
+    if (self->failed_line || !fgets(line, room, self->stream))
+        return NULL;
+    self->line++;
+    if (!strchr(line, '\n') && !feof(self->stream)) {
+        hpgc_set_message("the line is longer than %d bytes, or is not text", room - 2);
+        self->failed_line = self->line;
+        return NULL;
+    }
+    const char *start = line + strspn(line, " \t");
+    return memmove(line, start, strlen(start) + 1);
+}
+
+/* Copies a value, without its quotes, into the slot of `owned` that its key has. */
+static hpgc_status keep(reading *self, int slot, const char *value, bool is_path, const char **kept)
+{
+    int length = (int)strlen(value);
+    if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0]) {
+        value++;
+        length -= 2;
+    }
+    const char *config = self->chosen->config, *slash = strrchr(config, '/');
+    const int folder = is_path && slash && length && *value != '/' ? (int)(slash + 1 - config) : 0;
+    char *copy = malloc((size_t)folder + (size_t)length + 1);
+    if (!copy)
+        return FAIL(HPGC_NO_MEMORY, "out of memory");
+    snprintf(copy, (size_t)folder + (size_t)length + 1, "%.*s%.*s", folder, config, length, value);
+    free(self->chosen->owned[slot]);
+    *kept = self->chosen->owned[slot] = copy;
+    return HPGC_OK;
+}
+
+static hpgc_status set_key(reading *self, const char *section, const char *key, const char *value)
+{
+    settings *chosen = self->chosen;
+    if (*section && !find_command(section))
+        return FAIL(HPGC_INVALID, "the section [%s] is not a command", section);
+    if (*section && find_command(section) != self->which)
+        return HPGC_OK;
+    for (int i = 0; i < MAX_OPERANDS && self->which->operands[i]; i++)
+        if (strcasecmp(key, self->which->operands[i]) == 0) {
+            const bool given = chosen->operands[i] != chosen->owned[MAX_OPTIONS + i];
+            return given ? HPGC_OK : keep(self, MAX_OPTIONS + i, value, true, &chosen->operands[i]);
+        }
+    for (const setting *row = SETTINGS; row->name; row++) {
+        const bool applies = row->group & self->which->groups;
+        if (strcasecmp(key, row->name) != 0 || (*section && !applies))
+            continue;
+        if (!applies || self->given[row - SETTINGS])
+            return HPGC_OK;
+        TRY(keep(self, (int)(row - SETTINGS), value, row->is_path, &value));
+        return apply_setting(row, value, chosen);
+    }
+    return FAIL(HPGC_INVALID, "unknown key '%s'", key);
+}
+
+static int on_key(void *context, const char *section, const char *key, const char *value)
+{
+    reading *self = context;
+    if (set_key(self, section, key, value) != HPGC_OK)
+        self->failed_line = self->line;
+    return !self->failed_line;
+}
+
+hpgc_status read_config(const command *which, const bool given[MAX_OPTIONS], settings *chosen)
+{
+    const char *path = chosen->config;
+    reading self = {which, given, chosen, fopen(path, "re")};
+    if (!self.stream)
+        return FAIL(HPGC_IO, "%s: %s", path, strerror(errno));
+    const int bad_line = ini_parse_stream(next_line, &self, on_key, &self);
+    const int error = ferror(self.stream) ? errno : 0;
+    fclose(self.stream);
+    if (error)
+        return FAIL(HPGC_IO, "%s: %s", path, strerror(error));
+    if (bad_line && bad_line != self.failed_line)
+        return FAIL(HPGC_INVALID, "%s:%d: expected 'key = value' or '[command]'", path, bad_line);
+    if (self.failed_line)
+        return FAIL(HPGC_INVALID, "%s:%d: %s", path, self.failed_line, hpgc_error_message());
+    return HPGC_OK;
+}

@@ -1,0 +1,75 @@
+/* What commands share while they run: timing, the progress bar and plain reports. */
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "runtime/clock.h"
+#include "runtime/status.h"
+
+typedef struct bar {
+    double next_drawing;
+    bool drawn;
+    int round, rounds;
+} bar;
+
+static bool draw_bar(void *context, const hpgc_progress *progress)
+{
+    static const char FULL[] = "##############################";
+    const int width = sizeof FULL - 1;
+    bar *self = context;
+    if (seconds_now() < self->next_drawing)
+        return false;
+    const double fraction = (self->round + progress->fraction) / self->rounds;
+    fprintf(stderr, "\r%-10s [%-*.*s] %3.0f%%", progress->stage, width, (int)(fraction * width),
+            FULL, 100 * fraction);
+    self->next_drawing = seconds_now() + 0.05;
+    self->drawn = true;
+    return false;
+}
+
+hpgc_status time_repeats(const settings *chosen, hpgc_status (*action)(void *, const hpgc_options *),
+                         void *context, double *seconds)
+{
+    bar shown = {.next_drawing = seconds_now() + 0.1, .rounds = chosen->repeat};
+    hpgc_options options = chosen->run;
+    if (!chosen->quiet && isatty(STDERR_FILENO)) {
+        options.progress = draw_bar;
+        options.progress_context = &shown;
+    }
+    hpgc_status status = HPGC_OK;
+    for (*seconds = INFINITY; shown.round < shown.rounds && status == HPGC_OK; shown.round++) {
+        const double start = seconds_now();
+        status = action(context, &options);
+        *seconds = fmin(*seconds, seconds_now() - start);
+    }
+    if (shown.drawn)
+        fputs("\r\033[K", stderr);
+    return status;
+}
+
+hpgc_status check_not_input(const char *output, const char *input_path)
+{
+    struct stat written, read;
+    if (output && input_path && stat(output, &written) == 0 && stat(input_path, &read) == 0 &&
+        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+        return FAIL(HPGC_INVALID, "cannot write %s: it is also an input", output);
+    return HPGC_OK;
+}
+
+void print_members(const json_t *report)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)report, key, value) {
+        printf("%-17s", key);
+        if (json_is_string(value))
+            puts(json_string_value(value));
+        else if (json_is_boolean(value))
+            puts(json_is_true(value) ? "yes" : "no");
+        else if (json_is_integer(value))
+            printf("%" JSON_INTEGER_FORMAT "\n", json_integer_value(value));
+        else
+            printf("%.12g\n", json_number_value(value));
+    }
+}

@@ -1,0 +1,133 @@
+#include "cli/settings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/status.h"
+
+static hpgc_status parse_text(const setting *self, const char *text, void *field)
+{
+    *(const char **)field = text;
+    return *text ? HPGC_OK : FAIL(HPGC_INVALID, "%s is empty", self->name);
+}
+
+static hpgc_status parse_switch(const setting *self, const char *text, void *field)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(text ? text : "yes", words[i]) == 0) {
+            *(bool *)field = i % 2;
+            return HPGC_OK;
+        }
+    return FAIL(HPGC_INVALID, "%s must be yes or no, not '%s'", self->name, text);
+}
+
+static hpgc_status parse_integer(const setting *self, const char *text, long least, long most,
+                                 int *field)
+{
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (end == text || *end || number < least || number > most)
+        return FAIL(HPGC_INVALID, "%s must be a whole number from %ld to %ld, not '%s'", self->name,
+                    least, most, text);
+    *field = (int)number;
+    return HPGC_OK;
+}
+
+static hpgc_status parse_count(const setting *self, const char *text, void *field)
+{
+    return parse_integer(self, text, 1, INT_MAX, field);
+}
+
+static hpgc_status parse_threads(const setting *self, const char *text, void *field)
+{
+    return parse_integer(self, text, 0, HPGC_MAX_THREADS, field);
+}
+
+static hpgc_status parse_bytes(const setting *self, const char *text, void *field)
+{
+    static const char UNITS[] = "KMGT";
+    char *end;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    if (unit)
+        bytes = ldexp(bytes, 10 * (int)(unit - UNITS + 1));
+    if (end[unit != NULL] || !(bytes >= 1 && bytes < 0x1p63))
+        return FAIL(HPGC_INVALID, "%s must be a size such as 500M or 2G, not '%s'", self->name, text);
+    *(size_t *)field = (size_t)bytes;
+    return HPGC_OK;
+}
+
+static hpgc_status parse_choice(const setting *self, const char *text, unsigned *field,
+                                const char *(*name_of)(unsigned))
+{
+    char names[256] = "";
+    for (unsigned value = 0; name_of(value); value++) {
+        if (strcasecmp(text, name_of(value)) == 0) {
+            *field = value;
+            return HPGC_OK;
+        }
+        const size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", value ? ", " : "", name_of(value));
+    }
+    return FAIL(HPGC_INVALID, "%s must be one of %s, not '%s'", self->name, names, text);
+}
+
+static hpgc_status parse_scheduler(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, hpgc_scheduler_name);
+}
+
+static hpgc_status parse_policy(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, hpgc_policy_name);
+}
+
+static hpgc_status parse_simd(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, hpgc_simd_name);
+}
+
+#define AT(field) offsetof(settings, field)
+
+const setting SETTINGS[] = {
+    {"output", 'o', "FILE", FOR_ALL, parse_text, AT(output),
+     "write the result, in the format of the extension", true},
+    {"scheduler", 's', "NAME", FOR_SOLVING, parse_scheduler, AT(run.scheduler),
+     "auto (default), sweep, hierarchical, serial,\nor partitioned, which is approximate"},
+    {"block", 0, "N", FOR_SOLVING, parse_count, AT(run.block),
+     "side of the first blocks (32 in 2D, 16 in 3D)"},
+    {"fan-in", 0, "N", FOR_SOLVING, parse_count, AT(run.fan_in),
+     "blocks in one merge, a power of two (4; 8 in 3D)"},
+    {"policy", 0, "NAME", FOR_SOLVING, parse_policy, AT(run.policy),
+     "who runs which block: stealing (default), static, levels"},
+    {"verify", 0, NULL, FOR_CUT, parse_switch, AT(run.verify),
+     "prove the cut minimal: check that it equals the flow"},
+    {"threads", 't', "N", FOR_ALL, parse_threads, AT(run.threads),
+     "use at most N (default: the CPUs that may be used)"},
+    {"pin", 0, "HOW", FOR_SOLVING, parse_text, AT(run.pin),
+     "auto (default), compact, scatter, none, or CPUs as 0-3,8"},
+    {"simd", 0, "LEVEL", FOR_SOLVING, parse_simd, AT(run.simd),
+     "auto (default), baseline, avx2 or avx512"},
+    {"memory-limit", 0, "SIZE", FOR_SOLVING, parse_bytes, AT(run.memory_limit),
+     "refuse a job that needs more, such as 500M or 2G"},
+    {"repeat", 0, "N", FOR_ALL, parse_count, AT(repeat), "run N times, and report the fastest"},
+    {"json", 0, NULL, FOR_ALL, parse_switch, AT(json), "print one JSON object"},
+    {"quiet", 'q', NULL, FOR_ALL, parse_switch, AT(quiet), "show no progress bar"},
+    {"config", 'c', "FILE", FOR_ALL, parse_text, AT(config),
+     "read options from an INI file; those given here win"},
+    {"help", 'h', NULL, FOR_ALL, parse_switch, AT(help), "show this help"},
+    {NULL},
+};
+
+_Static_assert(COUNT_OF(SETTINGS) <= MAX_OPTIONS, "raise MAX_OPTIONS");
+
+hpgc_status apply_setting(const setting *which, const char *text, settings *chosen)
+{
+    return which->parse(which, text, (char *)chosen + which->offset);
+}

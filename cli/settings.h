@@ -1,0 +1,42 @@
+/* Every option of every command, in one table that the parser, --config and --help all read. */
+#ifndef HPGC_CLI_SETTINGS_H
+#define HPGC_CLI_SETTINGS_H
+
+#include <hpgc/options.h>
+#include <hpgc/status.h>
+
+#include "runtime/base.h"
+
+enum { MAX_OPERANDS = 2, MAX_OPTIONS = 64 };
+
+typedef struct settings {
+    hpgc_options run;
+    const char *operands[MAX_OPERANDS];
+    const char *config, *output;
+    int repeat;
+    bool json, quiet, help;
+    char *owned[MAX_OPTIONS + MAX_OPERANDS]; /* text from the config file */
+} settings;
+
+/* Each command takes the options of some groups. */
+enum option_group { FOR_ALL = 1, FOR_SOLVING = 2, FOR_CUT = 4 };
+
+typedef struct setting setting;
+
+struct setting {
+    const char *name;
+    char letter;
+    const char *value; /* its name in the help; NULL for a switch */
+    enum option_group group;
+    hpgc_status (*parse)(const setting *self, const char *text, void *field);
+    size_t offset; /* of the field in `settings` */
+    const char *help;
+    bool is_path; /* in a config file, it is relative to that file */
+};
+
+extern const setting SETTINGS[]; /* ends with a NULL name */
+
+/* Keeps `text`, which is NULL for a switch on the command line. */
+hpgc_status apply_setting(const setting *which, const char *text, settings *chosen);
+
+#endif

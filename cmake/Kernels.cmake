@@ -1,0 +1,48 @@
+# Compiles each kernel template once for each of its variants, and lists the variants in a table.
+# kernels/variant.h describes the definitions that a variant gets.
+
+set(HPGC_SIMD_LEVELS BASELINE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND HPGC_SIMD_LEVELS AVX2 AVX512)
+endif()
+set(HPGC_FLAGS_AVX2 -mavx2 -mbmi -mpopcnt)
+set(HPGC_FLAGS_AVX512 ${HPGC_FLAGS_AVX2} -mavx512vl -mavx512bw -mavx512dq)
+
+# hpgc_add_kernel(<target> <template> <type> <table> <trait>=<value>,<value>... ...)
+function(hpgc_add_kernel target template type table)
+    set(variants "${template}")
+    foreach(trait IN LISTS ARGN)
+        string(REGEX REPLACE "[=,]" ";" values "${trait}")
+        list(POP_FRONT values name)
+        set(combined)
+        foreach(variant IN LISTS variants)
+            foreach(value IN LISTS values)
+                list(APPEND combined "${variant} ${name}=${value}")
+            endforeach()
+        endforeach()
+        set(variants ${combined})
+    endforeach()
+
+    foreach(variant IN LISTS variants)
+        string(REGEX REPLACE " [A-Z_]+=" "_" symbol "hpgc_${variant}")
+        string(TOLOWER "${symbol}" symbol)
+        string(REPLACE "SIMD=" "SIMD=HPGC_SIMD_" definitions "${variant}")
+        separate_arguments(definitions)
+        list(POP_FRONT definitions)
+        add_library(${symbol} OBJECT kernels/${template}.c)
+        target_link_libraries(${symbol} PRIVATE hpgc_internal)
+        target_compile_definitions(${symbol} PRIVATE ${definitions} VARIANT=${symbol})
+        if(variant MATCHES "SIMD=([A-Z0-9]+)")
+            target_compile_options(${symbol} PRIVATE ${HPGC_FLAGS_${CMAKE_MATCH_1}})
+        endif()
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${symbol}>)
+        string(APPEND declarations "extern const ${type} ${symbol};\n")
+        string(APPEND rows "    &${symbol},\n")
+    endforeach()
+
+    set(source "${PROJECT_BINARY_DIR}/generated/${table}.c")
+    file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT
+"#include \"kernels/@template@.h\"\n\n@declarations@
+const @type@ *const @table@[] = {\n@rows@    NULL,\n};\n")
+    target_sources(${target} PRIVATE "${source}")
+endfunction()

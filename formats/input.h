@@ -1,0 +1,21 @@
+/* A whole input file in memory. */
+#ifndef HPGC_FORMATS_INPUT_H
+#define HPGC_FORMATS_INPUT_H
+
+#include <hpgc/status.h>
+
+#include "runtime/base.h"
+
+typedef struct input {
+    char *bytes; /* a private copy, which may be written to */
+    size_t size;
+    bool mapped;
+} input;
+
+/* Reads a file, a pipe, or standard input if `path` is "-". */
+hpgc_status hpgc_input_open(const char *path, input *file);
+
+/* Also takes a zeroed input. */
+void hpgc_input_close(input *file);
+
+#endif

@@ -1,0 +1,17 @@
+/* NumPy's .npy format, versions 1 to 3. */
+#ifndef HPGC_FORMATS_NPY_H
+#define HPGC_FORMATS_NPY_H
+
+#include "formats/input.h"
+#include "formats/output.h"
+#include "formats/tensor.h"
+
+bool hpgc_is_npy(const input *file);
+
+/* Views the array in `file`, after putting its bytes in the machine's order. Booleans are uint8. */
+hpgc_status hpgc_read_npy(input *file, tensor *array);
+
+/* The content is a tensor. */
+writer hpgc_write_npy;
+
+#endif

@@ -1,0 +1,61 @@
+/* The caller's arrays, checked, and with their strides in the library's order of axes. */
+#ifndef HPGC_GRAPH_PLANE_H
+#define HPGC_GRAPH_PLANE_H
+
+#include <hpgc/status.h>
+
+#include "kernels/geometry.h"
+#include "kernels/strips.h"
+
+typedef struct plane {
+    const char *data;
+    hpgc_type type;
+    ptrdiff_t stride[AXES];
+} plane;
+
+/* Views `array`, which has `dimensions` axes and is called `name` in messages. */
+hpgc_status hpgc_plane_of(const hpgc_array *array, const char *name, int dimensions,
+                          const int64_t size[AXES], plane *view);
+
+/* `part` is at most STRIP_LENGTH long. */
+INLINE strip strip_of(const plane *from, span part)
+{
+    const char *data = from->data;
+    FOR_EACH_AXIS (axis)
+        data += part.at[axis] * from->stride[axis];
+    return (strip){data, from->stride[X], from->type, (int)part.length};
+}
+
+/* The strip that starts at node `index`. Past the last node it is empty. */
+INLINE span strip_at(const int64_t size[AXES], int64_t index)
+{
+    if (index == size[X] * size[Y] * size[Z])
+        return (span){{0, 0, 0}, 0};
+    span part = span_of_node(size, index);
+    part.length = lesser(STRIP_LENGTH, size[X] - part.at[X]);
+    return part;
+}
+
+/* Walks a whole array in order, on one thread. */
+#define FOR_EACH_STRIP(part, size)                 \
+    for (span part = strip_at(size, 0); (part).length; \
+         (part) = strip_at(size, index_of(size, (part).at) + (part).length))
+
+INLINE strip strip_of_lanes(const lanes *values, int lane_bits, int64_t length)
+{
+    return (strip){(const char *)values, lane_bits / 8, lane_type(lane_bits), (int)length};
+}
+
+INLINE bool is_real(hpgc_type type)
+{
+    return type == HPGC_FLOAT32 || type == HPGC_FLOAT64;
+}
+
+/* For messages: "(y, x)" or "(z, y, x)", or the bare index if there is one dimension. */
+typedef struct position {
+    char text[80];
+} position;
+
+position hpgc_position(int dimensions, const int64_t at[AXES]);
+
+#endif

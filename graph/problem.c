@@ -1,0 +1,214 @@
+/* What all kinds of problem do alike: their terminals, their labels and the costs of their cuts. */
+#include "graph/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "runtime/status.h"
+
+hpgc_status hpgc_problem_plane(problem *self, const hpgc_array *array, const char *name,
+                               const int64_t size[AXES], plane *view)
+{
+    TRY(hpgc_plane_of(array, name, self->dimensions, size, view));
+    if (view->type > self->widest)
+        self->widest = view->type;
+    return HPGC_OK;
+}
+
+static amount read_excesses(const problem *self, span row, lanes *excess)
+{
+    const strip source = strip_of(&self->source, row), sink = strip_of(&self->sink, row);
+    return self->strips->excesses(&source, &sink, &self->rule, excess);
+}
+
+void hpgc_load_terminals(const problem *self, const box *piece, piece_sums *sums)
+{
+    lanes excess;
+    solver *target = self->solver;
+    FOR_EACH_ROW (row, piece) {
+        add_amount(&sums->cost, read_excesses(self, row, &excess));
+        sums->deficit += self->strips->deficit(&excess, self->rule.lane_bits, (int)row.length);
+        target->class->put(target, PLANE_EXCESS, row, &excess);
+    }
+    if (target->class->filled)
+        target->class->filled(target, piece);
+}
+
+static void read_reals(const problem *self, const plane *from, span row, double *values)
+{
+    const strip part = strip_of(from, row);
+    self->strips->reals(&part, values);
+}
+
+hpgc_status hpgc_check_terminals(const problem *self)
+{
+    double source[STRIP_LENGTH], sink[STRIP_LENGTH];
+    FOR_EACH_STRIP (row, self->shape.size) {
+        read_reals(self, &self->source, row, source);
+        read_reals(self, &self->sink, row, sink);
+        for (int i = 0; i < row.length; i++) {
+            const int64_t at[AXES] = {row.at[X] + i, row.at[Y], row.at[Z]};
+            const bool bad_source = !(source[i] > -INFINITY), bad_sink = !(sink[i] > -INFINITY);
+            if (bad_source || bad_sink)
+                return FAIL(HPGC_INVALID, "the %s capacity of node %s is %g",
+                            bad_source ? "source" : "sink", hpgc_position(self->dimensions, at).text,
+                            bad_source ? source[i] : sink[i]);
+            if (isinf(source[i]) && isinf(sink[i]))
+                return FAIL(HPGC_INFEASIBLE,
+                            "infeasible: node %s has infinite capacity to both terminals",
+                            hpgc_position(self->dimensions, at).text);
+        }
+    }
+    return HPGC_OK;
+}
+
+double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES])
+{
+    enum { SAMPLES = 16, SAMPLE_LENGTH = 256 };
+    const int64_t count = size[X] * size[Y] * size[Z];
+    const int64_t samples = lesser(SAMPLES, divide_up(count, SAMPLE_LENGTH));
+    double sample[SAMPLE_LENGTH], greatest = 0;
+    for (int64_t s = 0; s < samples; s++) {
+        span row = span_of_node(size, share(count, 2 * s + 1, 2 * samples));
+        row.length = lesser(SAMPLE_LENGTH, size[X]);
+        row.at[X] = lesser(row.at[X], size[X] - row.length);
+        read_reals(self, values, row, sample);
+        for (int i = 0; i < row.length; i++)
+            if (sample[i] > greatest && isfinite(sample[i]))
+                greatest = sample[i];
+    }
+    return greatest;
+}
+
+typedef struct labelling {
+    const problem *self;
+    uint8_t *labels;
+} labelling;
+
+static void read_piece(void *context, const box *piece, piece_sums *sums)
+{
+    const labelling *out = context;
+    const problem *self = out->self;
+    const int lane_bits = self->rule.lane_bits;
+    lanes values;
+    uint8_t unwanted[STRIP_LENGTH];
+    FOR_EACH_ROW (row, piece) {
+        uint8_t *labels = out->labels ? out->labels + index_of(self->shape.size, row.at) : unwanted;
+        self->solver->class->get(self->solver, PLANE_SIDE, row, &values);
+        const int sinks = self->strips->labels(&values, lane_bits, (int)row.length, labels);
+        sums->count += sinks;
+        if (sinks) { /* every deficit is on the sink side */
+            self->solver->class->get(self->solver, PLANE_EXCESS, row, &values);
+            sums->deficit += self->strips->deficit(&values, lane_bits, (int)row.length);
+        }
+    }
+}
+
+hpgc_status hpgc_read_cut(const problem *self, run *call, uint8_t *labels, piece_sums *found)
+{
+    return hpgc_for_pieces(call, "label", self->shape.size, read_piece, &(labelling){self, labels},
+                           found);
+}
+
+static void add_integer(amount *cost, int64_t capacity, int64_t less)
+{
+    cost->whole += (total)capacity - less;
+    cost->unbounded |= capacity == HPGC_INFINITE;
+}
+
+static void add_real(amount *cost, double capacity, double less)
+{
+    cost->real += capacity - less;
+    cost->unbounded |= isinf(capacity) != 0;
+}
+
+void hpgc_add_cut(const problem *self, const strip *capacities, const uint8_t *cut, amount *cost)
+{
+    const uint8_t *const end = cut + capacities->length;
+    for (const uint8_t *at = cut; (at = memchr(at, 1, (size_t)(end - at))); at++) {
+        strip one = *capacities;
+        one.data += (at - cut) * one.stride;
+        one.length = 1;
+        double real;
+        int64_t whole;
+        if (self->rule.real) {
+            self->strips->reals(&one, &real);
+            add_real(cost, real, 0);
+        } else {
+            self->strips->integers(&one, &whole);
+            add_integer(cost, whole, 0);
+        }
+    }
+}
+
+static void cost_real_terminals(const problem *self, span row, const uint8_t *labels, amount *cost)
+{
+    double paid[2][STRIP_LENGTH]; /* for each label */
+    read_reals(self, &self->sink, row, paid[0]);
+    read_reals(self, &self->source, row, paid[1]);
+    for (int i = 0; i < row.length; i++)
+        if (paid[labels[i]][i] > paid[!labels[i]][i])
+            add_real(cost, paid[labels[i]][i], paid[!labels[i]][i]);
+}
+
+static void cost_integer_terminals(const problem *self, span row, const uint8_t *labels, amount *cost)
+{
+    int64_t paid[2][STRIP_LENGTH];
+    const strip source = strip_of(&self->source, row), sink = strip_of(&self->sink, row);
+    self->strips->integers(&sink, paid[0]);
+    self->strips->integers(&source, paid[1]);
+    for (int i = 0; i < row.length; i++)
+        if (paid[labels[i]][i] > paid[!labels[i]][i])
+            add_integer(cost, paid[labels[i]][i], paid[!labels[i]][i]);
+}
+
+static void cost_piece(void *context, const box *piece, piece_sums *sums)
+{
+    const labelling *given = context;
+    const problem *self = given->self;
+    FOR_EACH_ROW (row, piece)
+        (self->rule.real ? cost_real_terminals : cost_integer_terminals)(
+            self, row, given->labels + index_of(self->shape.size, row.at), &sums->cost);
+}
+
+hpgc_status hpgc_cut_cost(const problem *self, run *call, const uint8_t *labels, amount *cost)
+{
+    piece_sums terminals;
+    TRY(self->class->cut_arcs(self, call, labels, cost));
+    TRY(hpgc_for_pieces(call, "cost", self->shape.size, cost_piece,
+                        &(labelling){self, (uint8_t *)labels}, &terminals));
+    add_amount(cost, terminals.cost);
+    return HPGC_OK;
+}
+
+/*
+ * Take any flow on the arcs that is within their capacities. It changes no cut's cost if each
+ * node's excess is lowered by what flows out of it, so no cut costs less than the deficit that it
+ * fills, less the deficit that it makes. The solver's own excesses play no part.
+ */
+static void certify_piece(void *context, const box *piece, piece_sums *sums)
+{
+    const problem *self = context;
+    lanes narrow;
+    int64_t excess[STRIP_LENGTH], outflow[STRIP_LENGTH];
+    FOR_EACH_ROW (row, piece) {
+        read_excesses(self, row, &narrow);
+        const strip given = strip_of_lanes(&narrow, self->rule.lane_bits, row.length);
+        self->strips->integers(&given, excess);
+        sums->count += !self->class->outflow(self, row, outflow);
+        for (int i = 0; i < row.length; i++)
+            sums->deficit += (total)lesser(excess[i] - outflow[i], 0) - lesser(excess[i], 0);
+    }
+}
+
+hpgc_status hpgc_certify_flow(const problem *self, run *call, total flow)
+{
+    piece_sums proof;
+    TRY(hpgc_for_pieces(call, "certify", self->shape.size, certify_piece, (void *)self, &proof));
+    if (proof.count)
+        return FAIL(HPGC_UNCERTIFIED, "verification failed: the flow breaks an arc's capacity");
+    if (proof.deficit != flow)
+        return FAIL(HPGC_UNCERTIFIED, "verification failed: the arcs carry %.0f, not %.0f",
+                    (double)proof.deficit, (double)flow);
+    return HPGC_OK;
+}

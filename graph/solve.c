@@ -1,0 +1,233 @@
+/*
+ * From capacities of any type to a cut: chooses the lanes, and tries again where they fall short.
+ *
+ * Integers go into the narrowest lanes that cannot overflow, which loading finds out as it goes.
+ * Arcs too large even for 64 bits, infinite ones among them, are cut down; that is harmless unless
+ * one of them ends up in the cut.
+ *
+ * Reals are solved in fixed point, so a solve ends and does not depend on the order of its pushes.
+ * Rounding down makes the flow a lower bound on the true minimum, and the cut's true cost is an
+ * upper bound. If the two are not within the tolerance, the scale was a poor guess: nothing above
+ * the upper bound can matter, so the next attempt spends all its bits below it.
+ */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "graph/problem.h"
+#include "runtime/status.h"
+
+typedef struct attempt {
+    problem *self;
+    run *call;
+    intake found;
+    piece_sums result;
+    amount cost;     /* of the cut, beyond found.paid */
+    uint8_t *labels; /* kept back from the caller while the cut may yet be rejected */
+    double bound;    /* reals: the upper bound that the scale was chosen for; 0 for a guess */
+} attempt;
+
+static int bits_in(total value)
+{
+    int bits = 0;
+    for (; value; value >>= 1)
+        bits++;
+    return bits;
+}
+
+static precision integer_rule(int lane_bits)
+{
+    return (precision){lane_bits, false, 0, excess_ceiling(lane_bits)};
+}
+
+/* Scales `largest` to between a quarter and a half of the ceiling, which leaves room to add arcs. */
+static precision real_rule(const problem *self, int lane_bits, double largest)
+{
+    const int ceiling_bits = lane_bits - 2 - bits_in(lesser(self->degree, MAX_NEIGHBOURS));
+    int magnitude;
+    frexp(largest, &magnitude);
+    return (precision){lane_bits, true, ceiling_bits - 1 - magnitude, INT64_C(1) << ceiling_bits};
+}
+
+static precision first_rule(const problem *self)
+{
+    if (!is_real(self->widest))
+        return integer_rule(16);
+    return real_rule(self, self->widest == HPGC_FLOAT32 ? 32 : 64, self->class->sample_arcs(self));
+}
+
+static void make_room(problem *self, const intake *found)
+{
+    precision *rule = &self->rule;
+    if (rule->real) {
+        const int bits = bits_in(found->demand / excess_ceiling(rule->lane_bits));
+        rule->ceiling >>= bits;
+        rule->exponent -= bits;
+    } else if (rule->lane_bits == 64) {
+        rule->ceiling >>= bits_in(self->degree);
+    } else {
+        *rule = integer_rule(found->peak < (uint64_t)excess_ceiling(32) ? 2 * rule->lane_bits : 64);
+    }
+}
+
+static void widen(problem *self)
+{
+    const int lane_bits = 2 * self->rule.lane_bits;
+    self->rule = self->rule.real ? real_rule(self, lane_bits, self->class->sample_arcs(self))
+                                 : integer_rule(lane_bits);
+}
+
+static hpgc_status explain_bad_input(const problem *self)
+{
+    TRY(self->class->check_arcs(self));
+    TRY(hpgc_check_terminals(self));
+    return FAIL(HPGC_OVERFLOW, "the terminal capacities add up to more than a double holds");
+}
+
+/* Finds a maximal flow, under the current rule or the nearest one that works. */
+static hpgc_status find_flow(attempt *now)
+{
+    problem *self = now->self;
+    for (;;) {
+        hpgc_release(self->solver);
+        self->solver = NULL;
+        self->shape.lane_bits = self->rule.lane_bits;
+        hpgc_run_report(now->call, "loading", 0);
+        TRY(self->class->load(self, now->call, &now->found));
+        if (now->found.peak == BAD_ARC || now->found.paid.unbounded ||
+            !isfinite(now->found.paid.real))
+            return explain_bad_input(self);
+        if (now->found.demand >= excess_ceiling(self->rule.lane_bits)) {
+            make_room(self, &now->found);
+            continue;
+        }
+        hpgc_run_report(now->call, "solving", 0.2);
+        TRY(self->solver->class->solve(self->solver, now->call));
+        if (!self->solver->gave_up)
+            return HPGC_OK;
+        widen(self);
+    }
+}
+
+static bool fits(total value)
+{
+    return value >= INT64_MIN && value < HPGC_INFINITE;
+}
+
+static bool is_exact(const problem *self)
+{
+    return self->shape.scheduler != HPGC_SCHEDULER_PARTITIONED;
+}
+
+/* Whether the flow is sure to be the cut's cost, and to fit, so that nothing can fail any more. */
+static bool is_settled(const attempt *now)
+{
+    const problem *self = now->self;
+    return !self->rule.real && is_exact(self) && !now->call->options.verify &&
+           now->found.peak <= (uint64_t)self->rule.ceiling && fits(now->found.paid.whole) &&
+           fits(now->found.paid.whole + now->found.deficit);
+}
+
+static total flow_of(const attempt *now)
+{
+    return now->found.deficit - now->result.deficit;
+}
+
+static bool within_tolerance(const attempt *now)
+{
+    /* Half of what is promised, which leaves room for the rounding of the sums. */
+    const double tolerance = now->self->widest == HPGC_FLOAT32 ? 0.5e-6 : 0.5e-9;
+    const double least = ldexp((double)flow_of(now), -now->self->rule.exponent);
+    return !now->cost.unbounded && now->cost.real - least <= tolerance * least;
+}
+
+static hpgc_status infeasible(const problem *self)
+{
+    return FAIL(HPGC_INFEASIBLE, is_exact(self) ? "infeasible: every cut breaks a hard constraint"
+                                                : "the partitioned cut breaks a hard constraint");
+}
+
+static hpgc_status refine(attempt *now)
+{
+    problem *self = now->self;
+    if (now->cost.unbounded && now->bound == DBL_MAX)
+        return infeasible(self);
+    const double bound = fmin(now->cost.real, DBL_MAX);
+    if (now->bound > 0 && bound > now->bound / 2)
+        return FAIL(HPGC_OVERFLOW, "the minimum, near %g, cannot be found to tolerance in 64 bits",
+                    now->cost.real);
+    now->bound = bound;
+    self->rule = real_rule(self, 64, bound);
+    if (bound == DBL_MAX) /* so coarse that only infinite capacities are left */
+        self->rule.exponent -= 64;
+    return HPGC_OK;
+}
+
+static hpgc_status judge(const attempt *now)
+{
+    const problem *self = now->self;
+    if (now->cost.unbounded)
+        return infeasible(self);
+    if (!isfinite(now->found.paid.real + now->cost.real))
+        return FAIL(HPGC_OVERFLOW, "the cut costs more than a double holds");
+    if (!fits(now->found.paid.whole + now->cost.whole))
+        return FAIL(HPGC_OVERFLOW, "the cut's cost does not fit 64 bits");
+    if (!self->rule.real && is_exact(self) && now->cost.whole != flow_of(now)) {
+        if (now->found.peak > (uint64_t)self->rule.ceiling)
+            return FAIL(HPGC_OVERFLOW, "the cut has an arc over 2^%d, so residuals would overflow",
+                        bits_in(self->rule.ceiling) - 1);
+        return FAIL(HPGC_UNCERTIFIED, "verification failed: the cut costs %.0f, but the flow is %.0f",
+                    (double)now->cost.whole, (double)flow_of(now));
+    }
+    return now->call->options.verify ? hpgc_certify_flow(self, now->call, flow_of(now)) : HPGC_OK;
+}
+
+static hpgc_status find_cut(attempt *now, uint8_t *labels)
+{
+    problem *self = now->self;
+    for (;;) {
+        TRY(find_flow(now));
+        hpgc_run_report(now->call, "labelling", 0.95);
+        if (is_settled(now)) {
+            now->call->options.progress = NULL; /* cancelling now would leave half the labels */
+            TRY(hpgc_read_cut(self, now->call, labels, &now->result));
+            now->cost.whole = flow_of(now);
+            return HPGC_OK;
+        }
+        if (!now->labels)
+            TRY(ALLOCATE(now->call->account, self->nodes, now->labels));
+        TRY(hpgc_read_cut(self, now->call, now->labels, &now->result));
+        TRY(hpgc_cut_cost(self, now->call, now->labels, &now->cost));
+        if (!self->rule.real || !is_exact(self) || within_tolerance(now))
+            break;
+        TRY(refine(now));
+    }
+    TRY(judge(now));
+    if (labels)
+        memcpy(labels, now->labels, (size_t)self->nodes);
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_solve_problem(problem *self, run *call, uint8_t *labels, hpgc_cut *cut)
+{
+    if (call->options.verify && !is_exact(self))
+        return FAIL(HPGC_INVALID, "a partitioned cut is approximate, so it cannot be verified");
+    self->strips = strip_kernel_for(call->options.simd);
+    self->rule = first_rule(self);
+    attempt now = {self, call};
+    const hpgc_status status = find_cut(&now, labels);
+    hpgc_release(now.labels);
+    if (status != HPGC_OK || !cut)
+        return status;
+    add_amount(&now.cost, now.found.paid);
+    *cut = (hpgc_cut){.flow = (int64_t)now.cost.whole,
+                      .real_flow = now.cost.real + (double)now.cost.whole,
+                      .sink_nodes = now.result.count,
+                      .exact = is_exact(self),
+                      .scheduler = self->shape.scheduler,
+                      .simd = call->options.simd,
+                      .threads = call->workers,
+                      .lane_bits = self->rule.lane_bits,
+                      .peak_bytes = call->account->peak};
+    return HPGC_OK;
+}

@@ -1,0 +1,31 @@
+/*
+ * What every solve returns.
+ *
+ * Labels are one byte for each node: 0 on the source side, 1 on the sink side. Of all minimum cuts
+ * an exact solve returns the one with the smallest sink side, so the labels do not depend on the
+ * scheduler, the thread count or the processor.
+ */
+#ifndef HPGC_CUT_H
+#define HPGC_CUT_H
+
+#include <stdint.h>
+
+#include <hpgc/options.h>
+
+HPGC_BEGIN_DECLS
+
+typedef struct hpgc_cut {
+    int64_t flow;     /* the cost of the cut, for integer capacities; otherwise 0 */
+    double real_flow; /* the cost of the cut, for any capacities */
+    int64_t sink_nodes;
+    bool exact;               /* false only under HPGC_SCHEDULER_PARTITIONED */
+    hpgc_scheduler scheduler; /* the one that ran */
+    hpgc_simd simd;           /* the level that ran */
+    int threads;              /* those used: a small problem gets fewer than were asked for */
+    int lane_bits;            /* 16, 32 or 64: the width of the residual graph's numbers */
+    size_t peak_bytes;
+} hpgc_cut;
+
+HPGC_END_DECLS
+
+#endif

@@ -1,0 +1,48 @@
+/* Minimum cuts of 2D and 3D grids, straight from the caller's arrays. */
+#ifndef HPGC_GRID_H
+#define HPGC_GRID_H
+
+#include <hpgc/array.h>
+#include <hpgc/cut.h>
+#include <hpgc/status.h>
+
+HPGC_BEGIN_DECLS
+
+/*
+ * Nodes are numbered in C order. Directions are in lexicographic order of ([dz,] dy, dx), so with
+ * 4 neighbours they are up, left, right, down, and direction k is opposite to `neighbours - 1 - k`.
+ */
+typedef struct hpgc_lattice {
+    int dimensions;   /* 2 or 3 */
+    int64_t shape[3]; /* ([Z,] Y, X), each at least 1 */
+    int neighbours;   /* 4 or 8 in 2D, 6 or 26 in 3D */
+} hpgc_lattice;
+
+/* Every array has the lattice's shape, and a type and strides of its own. */
+typedef struct hpgc_grid {
+    hpgc_lattice lattice;
+    hpgc_array source;      /* from the source to each node: the cost of label 1; any sign */
+    hpgc_array sink;        /* from each node to the sink: the cost of label 0; any sign */
+    const hpgc_array *arcs; /* for each direction, from each node to that neighbour; at least 0 */
+    bool clip;              /* ignore capacity on arcs that leave the grid, instead of refusing */
+} hpgc_grid;
+
+/*
+ * Cuts `grid`. `labels` has room for one byte a node; it and `cut` may be NULL.
+ * Fails with INVALID, TOO_LARGE, NO_MEMORY, OVERFLOW, INFEASIBLE, CANCELLED or UNCERTIFIED.
+ */
+HPGC_API hpgc_status hpgc_cut_grid(const hpgc_grid *grid, const hpgc_options *options,
+                                   uint8_t *labels, hpgc_cut *cut);
+
+/* The least applies to integer arcs whose maxima over the directions add up to under 2^14. */
+typedef struct hpgc_memory_need {
+    size_t least, most;
+} hpgc_memory_need;
+
+/* The bytes that hpgc_cut_grid will hold at its peak, known without reading or allocating. */
+HPGC_API hpgc_status hpgc_grid_memory(const hpgc_lattice *lattice, const hpgc_options *options,
+                                      hpgc_memory_need *need);
+
+HPGC_END_DECLS
+
+#endif

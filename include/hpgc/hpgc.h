@@ -1,0 +1,11 @@
+/* hpgc: exact parallel graph cuts. This header includes the whole API. */
+#ifndef HPGC_H
+#define HPGC_H
+
+#include <hpgc/array.h>
+#include <hpgc/cut.h>
+#include <hpgc/grid.h>
+#include <hpgc/options.h>
+#include <hpgc/status.h>
+
+#endif

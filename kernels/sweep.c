@@ -1,0 +1,455 @@
+/*
+ * Push-relabel (Goldberg and Tarjan 1988) in SIMD lanes, one tile of nodes at a time.
+ *
+ * In place of a height a node has a closeness: NEAREST on a deficit, one less for each step away,
+ * and 0 where no path to a deficit is known. So zeroed memory and lanes shifted in are both inert.
+ *
+ * DISCHARGE sets each lane's closeness from its neighbours' and pushes excess to closer ones. All
+ * lanes move at once, so closeness is only a guide while that goes on. A relabel restores the
+ * invariant that answers rest on:
+ *
+ *     every node with closeness has a residual arc to a closer node, or is a deficit,
+ *
+ * either from nothing (RESET, RELAX) or only around what changed (DISTURB, PRUNE, RELAX). RELAX then
+ * spreads closeness to every node that can reach a deficit, except that it stops at nodes with much
+ * excess: they will saturate their own arcs, so waking what lies behind them is wasted work. When a
+ * relabel meets no excess at all, nothing stopped it, the flow is maximal, and the nodes with
+ * closeness are the smallest sink side.
+ *
+ * It is fast because a visit has no unpredictable branch, and a pass lists its tiles before it
+ * visits them, so no address waits for the previous tile's result.
+ */
+#include "kernels/sweep.h"
+
+#include "kernels/tile.h"
+
+static const lane NEAREST = LANE_MAX;
+
+enum {
+    /* RELAX passes on a better closeness only if it is better by more than this. Exact distances
+     * would cost about a third more visits, and save no discharges. */
+    SLACK = 8,
+    /* Passes over a region while it is in cache, before its neighbours get their turn. */
+    PASSES = 4,
+    /* With many directions the excess is mostly gone after a few, so testing for that pays. */
+    SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
+};
+
+enum mark {
+    ACTIVE = 1,   /* may hold excess that can move */
+    DIRTY = 2,    /* may gain closeness */
+    SHAKY = 4,    /* may have closeness with no path */
+    TOUCHED = 8,  /* discharged since the last relabel */
+    REACHED = 16, /* may have closeness on a node that is no deficit */
+    DEFICIT = 32, /* may hold a deficit */
+    EVERY = 0,    /* to select all tiles */
+};
+
+typedef struct nodes {
+    vector excess, closeness;
+} nodes;
+
+/* One tile. Its neighbours are at offsets from these pointers. */
+typedef struct tile {
+    nodes *own;
+    vector *residual;
+    uint8_t *mark;
+    strides apart;
+} tile;
+
+INLINE tile tile_at(const tile_grid *grid, ptrdiff_t index)
+{
+    return (tile){(nodes *)grid->nodes + index, (vector *)grid->residuals + index * NEIGHBOURS,
+                  grid->marks + index, {grid->stride[Y], grid->stride[Z]}};
+}
+
+INLINE uint8_t mark_if(bool condition, enum mark which)
+{
+    return (uint8_t)(condition * which);
+}
+
+INLINE vector deficit_closeness(vector excess)
+{
+    return (excess < 0) & NEAREST;
+}
+
+/* Fills `around` with the neighbours' closeness; returns the greatest that a residual arc leads to. */
+INLINE vector look_around(tile t, vector around[NEIGHBOURS])
+{
+    vector best = ZERO;
+    FOR_EACH_DIRECTION (k) {
+        around[k] = gather(&t.own->closeness, sizeof(nodes) / sizeof(vector), t.apart, k);
+        best = maximum(best, gated(around[k], t.residual[k]));
+    }
+    return best;
+}
+
+INLINE vector total_residual(tile t)
+{
+    vector sum = ZERO;
+    FOR_EACH_DIRECTION (k)
+        sum += t.residual[k];
+    return sum;
+}
+
+/* The mask of the nodes where a relabel stops: more excess than about their mean residual. */
+INLINE vector flooded(tile t)
+{
+    return t.own->excess > total_residual(t) >> (NEIGHBOURS < 8 ? 2 : NEIGHBOURS == 8 ? 3 : 5);
+}
+
+/* Marks the tiles next to lanes for which `concerns[k]` holds in direction k, and maybe others. */
+INLINE void mark_neighbours(tile t, const vector concerns[NEIGHBOURS], enum mark which)
+{
+    vector towards[AXES][3] = {{{0}}};
+    FOR_EACH_DIRECTION (k)
+        FOR_EACH_AXIS (axis)
+            towards[axis][1 + step(k, axis)] |= concerns[k];
+    FOR_EACH_DIRECTION (k) {
+        vector lanes = ~ZERO, faces = ~ZERO;
+        FOR_EACH_AXIS (axis)
+            if (step(k, axis)) {
+                lanes &= towards[axis][1 + step(k, axis)];
+                faces &= face(axis, step(k, axis));
+            }
+        t.mark[neighbour_offset(t.apart, k)] |= mark_if(overlap(lanes, faces), which);
+    }
+}
+
+/* Excess on its way to the 3x3x3 tiles around one. */
+typedef struct spill {
+    vector to[3][3][3];
+} spill;
+
+/*
+ * Moves `amount` of residual from the arcs in direction k to their reverses. The tile's own are in
+ * `residual`, so that they can stay in registers. Returns what its own nodes receive.
+ */
+INLINE vector send(tile t, vector residual[NEIGHBOURS], int k, vector amount, spill *spilled)
+{
+    UNROLLED
+    for (int crossed = 1; crossed < CROSSINGS; crossed++) {
+        if (!can_land(k, crossed))
+            continue;
+        const int x = crossing_step(k, crossed, X), y = crossing_step(k, crossed, Y),
+                  z = crossing_step(k, crossed, Z);
+        const vector part = landing(amount, k, crossed);
+        t.residual[tile_offset(t.apart, x, y, z) * NEIGHBOURS + opposite(k)] += part;
+        spilled->to[1 + z][1 + y][1 + x] += part;
+    }
+    const vector staying = landing(amount, k, 0);
+    residual[k] -= amount;
+    residual[opposite(k)] += staying;
+    return staying;
+}
+
+INLINE void copy_residuals(vector *to, const vector *from)
+{
+    FOR_EACH_DIRECTION (k)
+        to[k] = from[k];
+}
+
+INLINE void discharge(tile t, sweep_work *work)
+{
+    vector around[NEIGHBOURS], residual[NEIGHBOURS];
+    vector excess = t.own->excess;
+    const vector closeness = lowered(look_around(t, around), 1) | deficit_closeness(excess);
+    copy_residuals(residual, t.residual);
+
+    /* What arrives from one direction can leave in the next, which saves a quarter of the visits. */
+    spill spilled = {{{{{0}}}}};
+    FOR_EACH_DIRECTION (k) {
+        const vector amount = minimum(maximum(excess, ZERO), residual[k] & (around[k] > closeness));
+        if (!SKIP_EMPTY_PUSHES || any(amount))
+            excess += send(t, residual, k, amount, &spilled) - amount;
+    }
+    FOR_EACH_DIRECTION (k) {
+        const vector arriving = spilled.to[1 + step(k, Z)][1 + step(k, Y)][1 + step(k, X)];
+        t.own[neighbour_offset(t.apart, k)].excess += arriving;
+        t.mark[neighbour_offset(t.apart, k)] |= mark_if(any(arriving), ACTIVE);
+    }
+    copy_residuals(t.residual, residual);
+    *t.own = (nodes){excess, closeness};
+    work->fresh += !(*t.mark & TOUCHED);
+    *t.mark = (*t.mark & DEFICIT) | TOUCHED | REACHED |
+              mark_if(overlap(excess > 0, closeness), ACTIVE);
+}
+
+INLINE void reset(tile t, sweep_work *work)
+{
+    (void)work;
+    const vector closeness = t.own->closeness = deficit_closeness(t.own->excess);
+    uint8_t nearby = *t.mark = mark_if(any(closeness), DEFICIT);
+    FOR_EACH_DIRECTION (k)
+        nearby |= t.mark[neighbour_offset(t.apart, k)];
+    *t.mark |= mark_if(((nearby & DEFICIT) != 0) & any(closeness == 0), DIRTY);
+}
+
+/*
+ * One step for each lane across the tile lets a front cross it in one visit, in time with the
+ * fronts elsewhere. With fewer, fronts overtake each other and tiles are visited ten times as often.
+ */
+INLINE void relax(tile t, sweep_work *work)
+{
+    vector around[NEIGHBOURS];
+    const vector before = t.own->closeness, open = ~flooded(t), has_excess = t.own->excess > 0;
+    vector offer = lowered(look_around(t, around), 1);
+    vector previous = before, closeness = maximum(before, offer & open);
+    const uint8_t mark = *t.mark & ~DIRTY;
+    if (!any(closeness ^ before)) {
+        *t.mark = mark | mark_if(overlap(has_excess, offer), ACTIVE);
+        return;
+    }
+    UNROLLED
+    for (int i = 1; i < extent(X); i++) {
+        vector best = ZERO;
+        FOR_EACH_DIRECTION (k)
+            best = maximum(best, gated(gather_inside(closeness, k), t.residual[k]));
+        offer = maximum(offer, lowered(best, 1));
+        previous = closeness;
+        closeness = maximum(before, offer & open);
+    }
+    t.own->closeness = closeness;
+    *t.mark = mark | REACHED | mark_if(overlap(has_excess, offer), ACTIVE) |
+              mark_if(any(closeness ^ previous), DIRTY);
+    work->fresh += !(mark & REACHED);
+
+    const vector gained = closeness > before, news = lowered(closeness, SLACK + 1) & gained;
+    work->too_deep |= overlap(gained, news == 0);
+    FOR_EACH_DIRECTION (k)
+        around[k] = news > around[k];
+    mark_neighbours(t, around, DIRTY);
+}
+
+INLINE void disturb(tile t, sweep_work *work)
+{
+    (void)work;
+    *t.mark = (*t.mark & ~(TOUCHED | ACTIVE)) | REACHED | SHAKY;
+    FOR_EACH_DIRECTION (k)
+        t.mark[neighbour_offset(t.apart, k)] |= SHAKY;
+}
+
+INLINE void prune(tile t, sweep_work *work)
+{
+    (void)work;
+    vector around[NEIGHBOURS];
+    const vector before = t.own->closeness;
+    const vector supported = (look_around(t, around) > before) & ~flooded(t);
+    const vector closeness = (before & supported) | deficit_closeness(t.own->excess);
+    const vector lost = before & (closeness == 0);
+    t.own->closeness = closeness;
+    *t.mark = (*t.mark & ~SHAKY) | DIRTY;
+    if (!any(lost))
+        return;
+    *t.mark |= SHAKY;
+    FOR_EACH_DIRECTION (k)
+        around[k] = (lost > around[k]) & (around[k] > 0);
+    mark_neighbours(t, around, SHAKY);
+}
+
+/* The first discharges run before any relabel, on the guess that a deficit is next door. */
+INLINE void wake(tile t)
+{
+    const vector excess = t.own->excess;
+    t.own->closeness = splat(NEAREST - 1) | deficit_closeness(excess);
+    *t.mark = REACHED | mark_if(any(excess < 0), DEFICIT) | mark_if(any(excess > 0), ACTIVE);
+}
+
+/* An arc and its reverse exchange their residuals when the difference is sent from one to the other. */
+INLINE void reverse(tile t, sweep_work *work)
+{
+    (void)work;
+    spill unused = {{{{{0}}}}};
+    FOR_EACH_DIRECTION (k) {
+        if (k < NEIGHBOURS / 2)
+            continue;
+        const vector back = gather(&t.residual[opposite(k)], NEIGHBOURS, t.apart, k);
+        if (any(t.residual[k] ^ back))
+            send(t, t.residual, k, t.residual[k] - back, &unused);
+    }
+    t.own->excess = -t.own->excess;
+    wake(t);
+}
+
+/* Appends the tiles from `first` on for which `found` has a bit, in bursts to spare branches. */
+INLINE int32_t *append(int32_t *list, int32_t first, uint64_t found)
+{
+    int32_t *const end = list + __builtin_popcountll(found);
+    for (; found; list += 8) {
+        UNROLLED
+        for (int i = 0; i < 8; i++, found &= found - 1)
+            list[i] = first + __builtin_ctzll(found | UINT64_C(1) << 63);
+    }
+    return end;
+}
+
+/* Appends those of a run of tiles that have any of the marks `which`, reading no others. */
+INLINE int32_t *select_run(const uint8_t *marks, int32_t at, int32_t end, int which, int32_t *list)
+{
+    if (which == EVERY || end - at < BYTE_GROUP) {
+        for (; at < end; at++) {
+            *list = at;
+            list += which == EVERY || (marks[at] & which);
+        }
+        return list;
+    }
+    for (; at + BYTE_GROUP <= end; at += BYTE_GROUP)
+        list = append(list, at, bytes_with(marks + at, (uint8_t)which));
+    const uint64_t last = bytes_with(marks + end - BYTE_GROUP, (uint8_t)which);
+    return append(list, at, last >> (BYTE_GROUP - (end - at)));
+}
+
+static int32_t select_tiles(const tile_grid *grid, const box *region, int which, int32_t *list)
+{
+    box starts = *region;
+    int64_t run = region->high[X] - region->low[X];
+    if (run == grid->size[X]) { /* whole rows follow each other in memory */
+        run *= region->high[Y] - region->low[Y];
+        starts.high[Y] = starts.low[Y] + 1;
+    }
+    int32_t *end = list;
+    FOR_EACH_ROW (row, &starts) {
+        const int32_t first = (int32_t)index_of(grid->size, row.at);
+        end = select_run(grid->marks, first, first + (int32_t)run, which, end);
+    }
+    return (int32_t)(end - list);
+}
+
+INLINE void prefetch(tile t)
+{
+    const ptrdiff_t far = dimensions_of(NEIGHBOURS) == 3 ? t.apart.z : t.apart.y;
+    __builtin_prefetch(t.own);
+    __builtin_prefetch(t.own + far);
+    __builtin_prefetch(t.own - far);
+    UNROLLED
+    for (size_t byte = 0; byte < NEIGHBOURS * sizeof(vector); byte += CACHE_LINE)
+        __builtin_prefetch((const char *)t.residual + byte);
+}
+
+INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *list, int which, int passes,
+                        void (*visit)(tile, sweep_work *))
+{
+    enum { AHEAD = 6 };
+    const tile_grid grid = *shared; /* a copy, which stores to marks cannot alias */
+    sweep_work work = {0};
+    for (int32_t count = 1; count && work.scans < passes; work.visits += count) {
+        count = select_tiles(shared, region, which, list);
+        const int32_t cold = work.scans++ == 0 && visit != reset ? count - AHEAD : 0;
+        for (int32_t i = 0; i < count; i++) {
+            if (i < cold)
+                prefetch(tile_at(&grid, list[i + AHEAD]));
+            visit(tile_at(&grid, list[i]), &work);
+        }
+    }
+    return work;
+}
+
+static sweep_work discharge_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, ACTIVE, PASSES, discharge);
+}
+
+static sweep_work reset_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, REACHED | ACTIVE, 1, reset);
+}
+
+static sweep_work disturb_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, TOUCHED | ACTIVE, 1, disturb);
+}
+
+static sweep_work prune_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, SHAKY, 2 * PASSES, prune);
+}
+
+static sweep_work relax_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, DIRTY, PASSES, relax);
+}
+
+static sweep_work reverse_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, EVERY, 1, reverse);
+}
+
+static soft_nodes start_region(const tile_grid *shared, const box *region)
+{
+    const tile_grid grid = *shared;
+    soft_nodes soft = {0, 0};
+    FOR_EACH_ROW (row, region) {
+        vector excesses = ZERO, deficits = ZERO;
+        for (int64_t i = 0; i < row.length; i++) {
+            const tile t = tile_at(&grid, index_of(grid.size, row.at) + i);
+            const vector excess = t.own->excess, arcs = total_residual(t);
+            excesses -= (excess > 0) & (excess < arcs);
+            deficits -= (excess < 0) & (excess > -arcs);
+            wake(t);
+        }
+        for (int i = 0; i < LANES; i++) {
+            soft.excesses += excesses[i];
+            soft.deficits += deficits[i];
+        }
+    }
+    return soft;
+}
+
+/* Copies between a row of nodes and its place in the tiles, in the direction that `store` says. */
+INLINE void copy_row(const tile_grid *grid, int plane, span row, lane *values, bool store)
+{
+    int64_t place[AXES], first_lane = 0;
+    FOR_EACH_AXIS (axis) {
+        place[axis] = row.at[axis] / extent(axis);
+        first_lane += axis == X ? 0 : row.at[axis] % extent(axis) * pitch(axis);
+    }
+    const tile t = tile_at(grid, index_of(grid->size, place));
+    vector *first = plane == PLANE_EXCESS ? &t.own->excess
+                    : plane == PLANE_SIDE ? &t.own->closeness
+                                          : &t.residual[plane];
+    const ptrdiff_t record = LANES * (plane < 0 ? sizeof(nodes) / sizeof(vector) : NEIGHBOURS);
+    lane *stored = (lane *)first + first_lane;
+    int64_t x = row.at[X] % extent(X), left = row.length;
+    while (left > 0) {
+        for (; x == 0 && left >= extent(X); left -= extent(X)) {
+            memcpy(store ? stored : values, store ? values : stored, sizeof(lane) * (size_t)extent(X));
+            stored += record;
+            values += extent(X);
+        }
+        for (; x < extent(X) && left > 0; x++, left--, values++)
+            memcpy(store ? &stored[x] : values, store ? values : &stored[x], sizeof(lane));
+        stored += record;
+        x = 0;
+    }
+}
+
+static void put_row(const tile_grid *grid, int plane, span row, const void *lanes)
+{
+    copy_row(grid, plane, row, (lane *)lanes, true);
+}
+
+static void get_row(const tile_grid *grid, int plane, span row, void *lanes)
+{
+    copy_row(grid, plane, row, lanes, false);
+}
+
+static int tile_extent(int axis)
+{
+    return extent(axis);
+}
+
+const sweep_kernel VARIANT = {
+    .neighbours = NEIGHBOURS,
+    .lane_bits = LANE_BITS,
+    .simd = SIMD,
+    .extent = tile_extent,
+    .put = put_row,
+    .get = get_row,
+    .start = start_region,
+    .steps = {[SWEEP_DISCHARGE] = discharge_region,
+              [SWEEP_RESET] = reset_region,
+              [SWEEP_DISTURB] = disturb_region,
+              [SWEEP_PRUNE] = prune_region,
+              [SWEEP_RELAX] = relax_region,
+              [SWEEP_REVERSE] = reverse_region},
+};

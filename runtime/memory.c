@@ -1,0 +1,114 @@
+#include "runtime/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/quota.h"
+#include "runtime/status.h"
+
+enum {
+    HUGE_PAGE = 2 << 20,
+    /* Clearing one huge page costs about as much as faulting in this many bytes of small ones. */
+    MAP_FROM = 384 << 10,
+    /* Asking for the machine's memory reads several files, so smaller totals are just tried. */
+    ASK_FROM = 64 << 20,
+    OVERHEAD = 2 * CACHE_LINE, /* the header, and room to align */
+};
+
+/* Stands in the cache line before each block. */
+typedef struct header {
+    memory *account;
+    void *start;
+    size_t footprint;
+    bool mapped;
+} header;
+
+static bool is_mapped(const memory *account, size_t bytes)
+{
+    return !account->hooks.allocate && bytes >= MAP_FROM;
+}
+
+static size_t gap_to(const void *address, size_t alignment)
+{
+    return -(uintptr_t)address % alignment;
+}
+
+size_t hpgc_footprint(const memory *account, size_t bytes)
+{
+    if (!is_mapped(account, bytes))
+        return bytes + OVERHEAD;
+    return (bytes + OVERHEAD + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
+static char *map_huge_pages(size_t bytes)
+{
+    char *start = mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    const size_t gap = gap_to(start, HUGE_PAGE);
+    if (gap)
+        munmap(start, gap);
+    munmap(start + gap + bytes, HUGE_PAGE - gap);
+#ifdef MADV_HUGEPAGE
+    madvise(start + gap, bytes, MADV_HUGEPAGE);
+#endif
+    return start + gap;
+}
+
+static char *take_zeroed(const hpgc_allocator *hooks, size_t bytes)
+{
+    if (!hooks->allocate)
+        return calloc(bytes, 1);
+    char *start = hooks->allocate(hooks->context, bytes);
+    return start ? memset(start, 0, bytes) : NULL;
+}
+
+static hpgc_status check_limit(const memory *account, size_t need)
+{
+    if (account->limit && need > account->limit)
+        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f MB), but the limit is %zu", need,
+                    1e-6 * (double)need, account->limit);
+    if (!account->limit && need >= ASK_FROM && need > hpgc_machine_memory())
+        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f GB), but there are %.1f GB", need,
+                    1e-9 * (double)need, 1e-9 * (double)hpgc_machine_memory());
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void *pointer)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2)
+        return FAIL(HPGC_TOO_LARGE, "%zu items of %zu bytes are too large", count, item_bytes);
+    const size_t footprint = hpgc_footprint(account, bytes);
+    TRY(check_limit(account, account->used + footprint));
+
+    const bool mapped = is_mapped(account, bytes);
+    char *start = mapped ? map_huge_pages(footprint) : take_zeroed(&account->hooks, footprint);
+    if (!start)
+        return FAIL(HPGC_NO_MEMORY, "out of memory: %zu bytes could not be had", footprint);
+    account->used += footprint;
+    if (account->used > account->peak)
+        account->peak = account->used;
+
+    char *block = start + gap_to(start, CACHE_LINE) + CACHE_LINE;
+    *(header *)(block - CACHE_LINE) = (header){account, start, footprint, mapped};
+    memcpy(pointer, &block, sizeof block);
+    return HPGC_OK;
+}
+
+void hpgc_release(void *block)
+{
+    if (!block)
+        return;
+    const header head = *(header *)((char *)block - CACHE_LINE);
+    const hpgc_allocator hooks = head.account->hooks;
+    head.account->used -= head.footprint;
+    if (head.mapped)
+        munmap(head.start, head.footprint);
+    else if (hooks.release)
+        hooks.release(hooks.context, head.start);
+    else
+        free(head.start);
+}

@@ -1,0 +1,47 @@
+/* Accounted memory: the caller's hooks and limit, and huge pages for large blocks. */
+#ifndef HPGC_RUNTIME_MEMORY_H
+#define HPGC_RUNTIME_MEMORY_H
+
+#include <hpgc/options.h>
+#include <hpgc/status.h>
+
+#include "runtime/base.h"
+
+typedef struct memory {
+    hpgc_allocator hooks;
+    size_t limit; /* 0: the machine's memory */
+    size_t used, peak;
+} memory;
+
+/* What allocating `bytes` adds to `used`. */
+size_t hpgc_footprint(const memory *account, size_t bytes);
+
+/*
+ * Stores through `pointer` a zeroed block for `count` items, aligned to a cache line. Large blocks
+ * are fresh pages, which land on the NUMA node of the worker that first touches them.
+ */
+hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void *pointer);
+#define ALLOCATE(account, count, block) \
+    hpgc_allocate(account, (size_t)(count), sizeof *(block), &(block))
+
+/* Gives a block, or NULL, back to the account that it came from, which must not have moved. */
+void hpgc_release(void *block);
+
+/*
+ * Several arrays in one block. A layout function carves them from an arena, and is called twice:
+ * with no base, to learn the size before anything is allocated, and then with the block.
+ */
+typedef struct arena {
+    char *base;
+    size_t bytes;
+} arena;
+
+INLINE void *carve(arena *from, int64_t count, size_t item_bytes)
+{
+    void *array = from->base ? from->base + from->bytes : NULL;
+    from->bytes += ((size_t)count * item_bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return array;
+}
+#define CARVE(from, count, array) ((array) = carve(from, count, sizeof *(array)))
+
+#endif

@@ -1,0 +1,103 @@
+#include "runtime/run.h"
+
+#include "runtime/clock.h"
+#include "runtime/options.h"
+#include "runtime/status.h"
+
+/* Below this share a worker costs more to wake and to coordinate than it saves. */
+enum { NODES_FOR_A_WORKER = 4096 };
+
+static const double REPORT_SECONDS = 0.01;
+
+/* A call made from inside a progress callback runs on its caller alone. */
+static _Thread_local int calls_under_way;
+
+hpgc_status hpgc_run_plan(run *call, const hpgc_options *options, int64_t nodes)
+{
+    TRY(hpgc_options_resolve(options, &call->options));
+    call->own_account = (memory){call->options.allocator, call->options.memory_limit, 0, 0};
+    call->account = &call->own_account;
+    const int64_t worth = nodes / NODES_FOR_A_WORKER;
+    const bool alone = worth < 2 || calls_under_way || call->options.threads == 1 ||
+                       call->options.scheduler == HPGC_SCHEDULER_SERIAL;
+    call->workers = alone ? 1 : (int)lesser(hpgc_threads_allowed(call->options.threads), worth);
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes)
+{
+    TRY(hpgc_run_plan(call, options, nodes));
+    call->progress = (hpgc_progress){"starting", 0};
+    call->next_report = 0;
+    atomic_init(&call->cancelled, false);
+    hpgc_hire(&call->hired, call->workers, call->options.pin);
+    call->workers = call->hired.team ? hpgc_crew_size(call->hired.team) : 1;
+    calls_under_way++;
+    const hpgc_status status = hpgc_run_poll(call);
+    if (status != HPGC_OK)
+        hpgc_run_end(call);
+    return status;
+}
+
+void hpgc_run_end(run *call)
+{
+    calls_under_way--;
+    hpgc_dismiss(&call->hired);
+}
+
+void hpgc_run_report(run *call, const char *stage, double fraction)
+{
+    call->progress.stage = stage;
+    if (fraction > call->progress.fraction)
+        call->progress.fraction = fraction;
+}
+
+static void report_if_due(void *context)
+{
+    run *call = context;
+    if (!call->options.progress || call->cancelled || seconds_now() < call->next_report)
+        return;
+    if (call->options.progress(call->options.progress_context, &call->progress))
+        call->cancelled = true;
+    call->next_report = seconds_now() + REPORT_SECONDS;
+}
+
+bool hpgc_run_cancelled(run *call, int worker)
+{
+    if (worker == 0)
+        report_if_due(call);
+    return atomic_load_explicit(&call->cancelled, memory_order_relaxed);
+}
+
+hpgc_status hpgc_run_poll(run *call)
+{
+    return hpgc_run_cancelled(call, 0) ? FAIL(HPGC_CANCELLED, "cancelled") : HPGC_OK;
+}
+
+typedef struct watched_job {
+    run *call;
+    const job *work;
+} watched_job;
+
+static void run_task(void *context, int32_t task, int worker)
+{
+    const watched_job *watched = context;
+    if (!hpgc_run_cancelled(watched->call, worker))
+        watched->work->work(watched->work->context, task, worker);
+}
+
+hpgc_status hpgc_run_job(run *call, const job *work)
+{
+    watched_job watched = {call, work};
+    if (call->workers == 1 || work->leaves <= 1 || work->light) {
+        for (int32_t leaf = 0; leaf < work->leaves; leaf++)
+            for (int32_t task = leaf; task != NO_TASK; task = hpgc_job_follow(work, task))
+                run_task(&watched, task, 0);
+    } else {
+        job shared = *work;
+        shared.work = run_task;
+        shared.context = &watched;
+        hpgc_crew_run(call->hired.team, &shared, report_if_due, call);
+    }
+    return call->cancelled ? hpgc_run_poll(call) : HPGC_OK;
+}

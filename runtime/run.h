@@ -1,0 +1,38 @@
+/* One call of the library: its options, memory, workers and progress. */
+#ifndef HPGC_RUNTIME_RUN_H
+#define HPGC_RUNTIME_RUN_H
+
+#include "runtime/hire.h"
+#include "runtime/memory.h"
+
+typedef struct run {
+    hpgc_options options;
+    memory *account; /* `own_account`, unless the call works on an object that has one */
+    memory own_account;
+    int workers;
+    hire hired;
+    hpgc_progress progress;
+    double next_report;
+    atomic_bool cancelled;
+} run;
+
+/* Checks the options and decides on the workers that `nodes` are worth, without starting them. */
+hpgc_status hpgc_run_plan(run *call, const hpgc_options *options, int64_t nodes);
+
+/* Plans, starts the workers and makes the first progress call. If it succeeds, end the run. */
+hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes);
+void hpgc_run_end(run *call);
+
+/* Runs every task of a job, unless the call is cancelled: the only way for it to fail. */
+hpgc_status hpgc_run_job(run *call, const job *work);
+
+/* Whether to give up. Long tasks ask every millisecond or so, which lets worker 0 report. */
+bool hpgc_run_cancelled(run *call, int worker);
+
+/* The same for code outside tasks, as a status. */
+hpgc_status hpgc_run_poll(run *call);
+
+/* Sets what the next progress call will say. For the calling thread only. */
+void hpgc_run_report(run *call, const char *stage, double fraction);
+
+#endif

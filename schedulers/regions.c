@@ -1,0 +1,179 @@
+#include "schedulers/regions.h"
+
+#include <string.h>
+#include <stdlib.h>
+
+#include "runtime/status.h"
+
+enum {
+    /*
+     * A step reaches one tile past its region, and two along y or z where it wraps round the end of
+     * a row or slab. With an even number of regions along each axis, each at least this thick,
+     * regions of one colour stay apart, wraps included.
+     */
+    THICKNESS = 4,
+    LONGEST_ROW = 512, /* tiles: keeps a region within the second cache */
+    LEAST_TILES = 256, /* or starting a region costs as much as working it */
+    /* What selecting a region's marked tiles costs, in visits. */
+    SCAN_WORK = 2,
+    TILES_SCANNED_IN_A_VISIT = 256,
+    QUIET_WORK = 128, /* a round this small takes less time than telling the other workers */
+};
+
+static const char *const STEP_NAMES[SWEEP_STEPS] = {"discharge", "reset", "disturb",
+                                                    "prune",     "relax", "reverse"};
+
+static int64_t parts_along(int64_t tiles, int64_t thickness)
+{
+    return greater(1, tiles / thickness / 2 * 2);
+}
+
+static void choose_parts(regions *self)
+{
+    const int64_t *size = self->grid.size;
+    int64_t tiles = 1;
+    FOR_EACH_AXIS (axis) {
+        const int64_t later = axis == Y ? lesser(size[Z], THICKNESS) : 1;
+        const int64_t thickness = axis == X ? (size[Z] > 1 ? LONGEST_ROW / THICKNESS : LONGEST_ROW)
+                                            : greater(getenv("TH")?atoi(getenv("TH")):THICKNESS, LEAST_TILES / tiles / later);
+        self->parts[axis] = parts_along(size[axis], thickness);
+        tiles *= divide_up(size[axis], self->parts[axis]);
+    }
+    self->capacity = (int32_t)tiles + SWEEP_LIST_SLACK;
+    self->count = (int32_t)(self->parts[X] * self->parts[Y] * self->parts[Z]);
+}
+
+void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64_t nodes[AXES],
+                          int workers, arena *block)
+{
+    tile_grid *grid = &self->grid;
+    self->kernel = kernel;
+    int64_t count = 1, margin = 0;
+    size_t vector_bytes = (size_t)kernel->lane_bits / 8;
+    FOR_EACH_AXIS (axis) {
+        grid->size[axis] = divide_up(nodes[axis], kernel->extent(axis));
+        grid->stride[axis] = axis == X || grid->size[axis] > 1 ? count : 0;
+        count *= grid->size[axis];
+        margin += grid->stride[axis];
+        vector_bytes *= (size_t)kernel->extent(axis);
+    }
+    choose_parts(self);
+
+    const size_t node_bytes = 2 * vector_bytes;
+    const size_t residual_bytes = (size_t)kernel->neighbours * vector_bytes;
+    CARVE(block, self->count, self->all);
+    CARVE(block, self->count, self->awake);
+    CARVE(block, self->count, self->running);
+    CARVE(block, self->count, self->works);
+    CARVE(block, (int64_t)workers * self->capacity, self->lists);
+    uint8_t *marks = carve(block, count + 2 * margin, 1);
+    char *node_vectors = carve(block, count + 2 * margin, node_bytes);
+    char *residuals = carve(block, count + 2 * margin, residual_bytes);
+    if (!block->base)
+        return;
+    grid->marks = marks + margin;
+    grid->nodes = node_vectors + (size_t)margin * node_bytes;
+    grid->residuals = residuals + (size_t)margin * residual_bytes;
+    for (int32_t i = 0; i < self->count; i++) {
+        self->all[i].tiles = part_of(grid->size, self->parts, i);
+        FOR_EACH_AXIS (axis)
+            self->all[i].place[axis] = (int32_t)span_of_node(self->parts, i).at[axis];
+    }
+}
+
+static uint8_t colour_of(const int64_t place[AXES])
+{
+    return (uint8_t)((place[X] & 1) | (place[Y] & 1) << 1 | (place[Z] & 1) << 2);
+}
+
+static void wake(regions *self, const box *places)
+{
+    FOR_EACH_ROW (row, places)
+        for (span at = row; at.at[X] < places->high[X]; at.at[X]++)
+            self->awake[index_of(self->parts, at.at)] = 1 + colour_of(at.at);
+}
+
+static void wake_around(regions *self, const region *centre)
+{
+    box around;
+    FOR_EACH_AXIS (axis) {
+        around.low[axis] = greater(centre->place[axis] - 1, 0);
+        around.high[axis] = lesser(centre->place[axis] + 2, self->parts[axis]);
+    }
+    wake(self, &around);
+}
+
+static void wake_all(regions *self)
+{
+    wake(self, &(box){{0, 0, 0}, {self->parts[X], self->parts[Y], self->parts[Z]}});
+}
+
+static int32_t take_awake(regions *self, int colour)
+{
+    int32_t count = 0;
+    uint8_t *const end = self->awake + self->count;
+    for (uint8_t *at = self->awake; (at = memchr(at, 1 + colour, (size_t)(end - at)));) {
+        self->running[count++] = (int32_t)(at - self->awake);
+        *at++ = 0;
+    }
+    return count;
+}
+
+typedef struct step_job {
+    const regions *self;
+    sweep_function *step;
+} step_job;
+
+static void run_region(void *context, int32_t task, int worker)
+{
+    const step_job *current = context;
+    const regions *self = current->self;
+    self->works[task] = current->step(&self->grid, &self->all[self->running[task]].tiles,
+                                      self->lists + (ptrdiff_t)worker * self->capacity);
+}
+
+static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_totals *totals)
+{
+    const int64_t scan_work = SCAN_WORK + self->capacity / TILES_SCANNED_IN_A_VISIT;
+    const int colours = colour_of((int64_t[]){self->parts[X] > 1, self->parts[Y] > 1,
+                                              self->parts[Z] > 1});
+    step_job current = {self, self->kernel->steps[step]};
+    job work = {STEP_NAMES[step], run_region, &current, .light = self->quiet};
+    const int64_t before = totals->work;
+    for (int colour = 0; colour <= colours; colour++) {
+        work.leaves = colour & ~colours ? 0 : take_awake(self, colour);
+        if (work.leaves)
+            TRY(hpgc_run_job(call, &work));
+        for (int32_t task = 0; task < work.leaves; task++) {
+            const sweep_work done = self->works[task];
+            totals->work += done.visits + done.scans * scan_work;
+            totals->visits += done.visits;
+            totals->fresh += done.fresh;
+            totals->too_deep |= done.too_deep;
+            if (done.visits)
+                wake_around(self, &self->all[self->running[task]]);
+        }
+    }
+    self->quiet = totals->work - before < QUIET_WORK;
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals)
+{
+    wake_all(self);
+    self->quiet = false;
+    return run_round(self, call, step, totals);
+}
+
+hpgc_status hpgc_regions_repeat(regions *self, run *call, sweep_step step, int64_t budget,
+                                sweep_totals *totals)
+{
+    const int64_t start = totals->work;
+    int64_t visits = totals->visits;
+    TRY(hpgc_regions_once(self, call, step, totals));
+    while (totals->visits > visits && totals->work - start < budget) {
+        visits = totals->visits;
+        TRY(run_round(self, call, step, totals));
+    }
+    return HPGC_OK;
+}

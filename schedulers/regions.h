@@ -1,0 +1,50 @@
+/*
+ * Runs a step of the sweep kernel over a grid of tiles, in parallel and without atomics.
+ *
+ * The grid is cut into regions, coloured by the parity of their place along each axis. A round runs
+ * one colour after another, and only the regions that are awake: those that worked, or whose
+ * neighbours worked, since they last ran. Regions of one colour never touch the same tile, so the
+ * flow found is the same, bit for bit, on any number of threads.
+ */
+#ifndef HPGC_SCHEDULERS_REGIONS_H
+#define HPGC_SCHEDULERS_REGIONS_H
+
+#include "kernels/sweep.h"
+#include "runtime/run.h"
+
+typedef struct region {
+    box tiles;
+    int32_t place[AXES];
+} region;
+
+typedef struct regions {
+    const sweep_kernel *kernel;
+    tile_grid grid;
+    int64_t parts[AXES];
+    int32_t count, capacity; /* regions, and the most tiles in one */
+    region *all;
+    uint8_t *awake;    /* 0, or 1 + the region's colour */
+    int32_t *running;  /* the regions of the current job */
+    sweep_work *works; /* and what each did */
+    int32_t *lists;    /* scratch for each worker */
+    bool quiet;        /* the latest round was too small to share */
+} regions;
+
+/* What some rounds did. */
+typedef struct sweep_totals {
+    int64_t work; /* in visits, with the cost of finding the tiles */
+    int64_t visits, fresh;
+    bool too_deep;
+} sweep_totals;
+
+void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64_t nodes[AXES],
+                          int workers, arena *block);
+
+/* Runs a step on every region, once. */
+hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals);
+
+/* Runs rounds of a step until no tile wants it, or until they have done `budget` work. */
+hpgc_status hpgc_regions_repeat(regions *self, run *call, sweep_step step, int64_t budget,
+                                sweep_totals *totals);
+
+#endif

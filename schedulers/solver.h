@@ -1,0 +1,48 @@
+/* A solver is a residual graph in some kernel's layout, with the scheduler that works on it. */
+#ifndef HPGC_SCHEDULERS_SOLVER_H
+#define HPGC_SCHEDULERS_SOLVER_H
+
+#include "kernels/geometry.h"
+#include "runtime/run.h"
+
+/* All that the size of a solver depends on, beside the run's options and workers. */
+typedef struct solver_shape {
+    int64_t size[AXES];
+    int neighbours;
+    int lane_bits;
+    hpgc_scheduler scheduler; /* not AUTO */
+} solver_shape;
+
+/* Every kernel's tiles fit a whole number of times in this many nodes along each axis. */
+enum { SOLVER_ALIGNMENT = 4 };
+
+typedef struct solver solver;
+
+typedef struct solver_class {
+    /* Copy lanes to and from one plane of a row. Threads may work on different aligned boxes. */
+    void (*put)(solver *self, int plane, span nodes, const void *lanes);
+    void (*get)(const solver *self, int plane, span nodes, void *lanes);
+    /* If not NULL, told when every plane of an aligned box has been put. */
+    void (*filled)(solver *self, const box *nodes);
+    /* Finds a maximal flow, unless it sets `gave_up`. After a failure the solver is unusable. */
+    hpgc_status (*solve)(solver *self, run *call);
+} solver_class;
+
+struct solver {
+    const solver_class *class;
+    solver_shape shape;
+    bool gave_up;  /* paths are too long for these lanes: try again with wider ones */
+    int64_t steps; /* the kernel's units of work, in the latest solve */
+};
+
+/* The size of the one block that a solver lives in. */
+hpgc_status hpgc_solver_bytes(const solver_shape *shape, const run *call, size_t *bytes);
+
+/* A solver whose capacities are all zero. Free it with hpgc_release. */
+hpgc_status hpgc_solver_create(const solver_shape *shape, run *call, solver **created);
+
+/* Each scheduler lays its solver out at the start of an arena. */
+typedef hpgc_status solver_layout(const solver_shape *shape, const run *call, arena *block);
+solver_layout hpgc_lay_out_sweeps, hpgc_lay_out_trees;
+
+#endif
