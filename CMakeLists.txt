@@ -34,7 +34,7 @@ if(HPGC_SANITIZE)
     add_link_options(-fsanitize=${HPGC_SANITIZE})
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.c schedulers/*.c graph/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.c kernels/tally.c schedulers/*.c graph/*.c energy/*.c profile/*.c)
 add_library(hpgc STATIC ${core_sources})
 add_library(hpgc::hpgc ALIAS hpgc)
 target_include_directories(hpgc PUBLIC
@@ -47,7 +47,16 @@ list(JOIN HPGC_SIMD_LEVELS "," levels)
 hpgc_add_kernel(hpgc strips strip_kernel hpgc_strip_kernels SIMD=${levels})
 hpgc_add_kernel(hpgc sweep sweep_kernel hpgc_sweep_kernels
     SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
-hpgc_add_kernel(hpgc trees tree_kernel hpgc_tree_kernels NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
+hpgc_add_kernel(hpgc trees tree_kernel hpgc_grid_tree_kernels
+    COUNTED=0,1 NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
+hpgc_add_kernel(hpgc trees tree_kernel hpgc_general_tree_kernels
+    COUNTED=0,1 NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
+hpgc_add_kernel(hpgc links link_kernel hpgc_link_kernels NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
+hpgc_add_kernel(hpgc preflow preflow_kernel hpgc_preflow_kernels
+    NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
+
+# These are unrolled by hand, so -O3 would only triple the time to build them.
+set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
 if(HPGC_BUILD_CLI)
     add_subdirectory(formats)

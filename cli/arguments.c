@@ -64,9 +64,13 @@ hpgc_status parse_arguments(const command *which, int count, char **arguments, s
     }
     if (chosen->config)
         TRY(read_config(which, given, chosen));
-    for (int i = 0; i < MAX_OPERANDS; i++)
-        if (which->operands[i] && !chosen->operands[i])
+    for (int i = 0; i < MAX_OPERANDS && which->operands[i]; i++) {
+        const bool is_output = strcmp(which->operands[i], "output") == 0;
+        if (is_output && chosen->operands[i] && (!chosen->output || optind + i < count))
+            chosen->output = chosen->operands[i];
+        if (!(is_output ? chosen->output : chosen->operands[i]))
             return FAIL(HPGC_INVALID, "no %s was given", which->operands[i]);
+    }
     return hpgc_options_resolve(&chosen->run, &(hpgc_options){0});
 }
 

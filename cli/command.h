@@ -8,7 +8,7 @@
 
 typedef struct command {
     const char *name;
-    const char *operands[MAX_OPERANDS]; /* their names, in lower case */
+    const char *operands[MAX_OPERANDS]; /* their names; one called "output" is the same as -o */
     const char *summary, *description;
     unsigned groups; /* of options */
     /* Adds its findings to `report`, which is printed only if it succeeds. */
@@ -16,7 +16,7 @@ typedef struct command {
     void (*print)(const json_t *report); /* for people */
 } command;
 
-extern const command CUT_COMMAND;
+extern const command CUT_COMMAND, CONVERT_COMMAND;
 
 /* NULL if there is none of that name. */
 const command *find_command(const char *name);
@@ -33,8 +33,9 @@ void print_help(const command *which);
 void print_members(const json_t *report);
 
 /* Calls `action` as often as --repeat says, with a progress bar, and gives the shortest time. */
-hpgc_status time_repeats(const settings *chosen, hpgc_status (*action)(void *, const hpgc_options *),
-                         void *context, double *seconds);
+hpgc_status time_repeats(const settings *chosen,
+                         hpgc_status (*action)(void *, const hpgc_options *), void *context,
+                         double *seconds);
 
 /* Fails if writing to `output`, which may be NULL, would destroy `input_path`. */
 hpgc_status check_not_input(const char *output, const char *input_path);

@@ -9,13 +9,46 @@
 typedef struct cutting {
     instance problem;
     uint8_t *labels;
-    hpgc_cut cut;
+    hpgc_binary_result result;
 } cutting;
 
 static hpgc_status solve(void *context, const hpgc_options *options)
 {
     cutting *self = context;
-    return hpgc_cut_grid(&self->problem.grid, options, self->labels, &self->cut);
+    const instance *problem = &self->problem;
+    if (problem->kind == GRID_INSTANCE)
+        return hpgc_cut_grid(&problem->grid, options, self->labels, &self->result.cut);
+    if (problem->kind == NETWORK_INSTANCE)
+        return hpgc_cut_network(&problem->network, options, self->labels, &self->result.cut);
+    return hpgc_minimise_binary(&problem->energy, options, self->labels, &self->result);
+}
+
+static void describe(const settings *chosen, const cutting *self, double seconds, json_t *report)
+{
+    const hpgc_cut *cut = &self->result.cut;
+    const json_int_t nodes = elements_in(&self->problem.labels);
+    json_object_set_new(report, "flow",
+                        self->problem.real ? json_real(cut->real_flow) : json_integer(cut->flow));
+    json_object_set_new(report, "nodes", json_integer(nodes));
+    json_object_set_new(report, "sink_nodes",
+                        json_integer(cut->sink_nodes + self->problem.has_terminals));
+    if (self->problem.kind == ENERGY_INSTANCE) {
+        json_object_set_new(report, "submodular", json_boolean(self->result.submodular));
+        json_object_set_new(report, "undecided", json_integer(self->result.undecided));
+    }
+    if (chosen->run.measure_gap) {
+        json_object_set_new(report, "gap", json_real(cut->gap));
+        json_object_set_new(report, "differing_share",
+                            json_real((double)cut->differing_nodes / (double)greater(nodes, 1)));
+    }
+    json_object_set_new(report, "exact", json_boolean(cut->exact));
+    json_object_set_new(report, "verified", json_boolean(chosen->run.verify));
+    json_object_set_new(report, "scheduler", json_string(hpgc_scheduler_name(cut->scheduler)));
+    json_object_set_new(report, "simd", json_string(hpgc_simd_name(cut->simd)));
+    json_object_set_new(report, "lane_bits", json_integer(cut->lane_bits));
+    json_object_set_new(report, "peak_bytes", json_integer((json_int_t)cut->peak_bytes));
+    json_object_set_new(report, "threads", json_integer(cut->threads));
+    json_object_set_new(report, "seconds", json_real(seconds));
 }
 
 static hpgc_status cut_file(const settings *chosen, cutting *self, json_t *report)
@@ -32,18 +65,11 @@ static hpgc_status cut_file(const settings *chosen, cutting *self, json_t *repor
 
     double seconds;
     TRY(time_repeats(chosen, solve, self, &seconds));
+    if (self->problem.has_terminals)
+        hpgc_instance_insert_terminals(&self->problem, self->labels);
     if (chosen->output)
         TRY(hpgc_write_labels(chosen->output, labels));
-    const hpgc_cut *cut = &self->cut;
-    json_object_update_new(
-        report,
-        json_pack("{so sI sI sb sb ss ss si si sI sf}", "flow",
-                  self->problem.real ? json_real(cut->real_flow) : json_integer(cut->flow), "nodes",
-                  (json_int_t)elements_in(labels), "sink_nodes", (json_int_t)cut->sink_nodes, "exact",
-                  cut->exact, "verified", chosen->run.verify, "scheduler",
-                  hpgc_scheduler_name(cut->scheduler), "simd", hpgc_simd_name(cut->simd),
-                  "lane_bits", cut->lane_bits, "threads", cut->threads, "peak_bytes",
-                  (json_int_t)cut->peak_bytes, "seconds", seconds));
+    describe(chosen, self, seconds, report);
     return HPGC_OK;
 }
 
@@ -60,9 +86,13 @@ const command CUT_COMMAND = {
     "cut",
     {"file"},
     "Find the minimum cut of a graph",
-    "FILE is a .npy of shape (2 + K, [Z,] Y, X): the source capacities, the sink\n"
-    "capacities, then those of the arcs to each of K neighbours (4 or 8 in 2D, 6 or\n"
-    "26 in 3D) in the order of ([dz,] dy, dx).\n\n"
+    "FILE, or - for standard input, is any of these, gzipped or not:\n"
+    "  .npy   a grid, of shape (2 + K, [Z,] Y, X): the source capacities, the sink\n"
+    "         capacities, then those of the arcs to each of K neighbours (4 or 8 in 2D,\n"
+    "         6 or 26 in 3D) in the order of ([dz,] dy, dx)\n"
+    "  .max   a DIMACS max-flow problem\n"
+    "  .bbk   a graph in the binary format of Jensen et al.\n"
+    "  .bq    a binary energy; nodes that QPBO cannot decide get label 2\n\n"
     "-o writes the labels, 0 on the source side and 1 on the sink side, as .npy, .txt,\n"
     ".csv or .png.\n\n"
     "Example: hpgc cut grid.npy --verify -o labels.npy",

@@ -8,7 +8,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const command *const COMMANDS[] = {&CUT_COMMAND};
+static const command *const COMMANDS[] = {&CUT_COMMAND, &CONVERT_COMMAND};
 
 const command *find_command(const char *name)
 {

@@ -28,8 +28,9 @@ static bool draw_bar(void *context, const hpgc_progress *progress)
     return false;
 }
 
-hpgc_status time_repeats(const settings *chosen, hpgc_status (*action)(void *, const hpgc_options *),
-                         void *context, double *seconds)
+hpgc_status time_repeats(const settings *chosen,
+                         hpgc_status (*action)(void *, const hpgc_options *), void *context,
+                         double *seconds)
 {
     bar shown = {.next_drawing = seconds_now() + 0.1, .rounds = chosen->repeat};
     hpgc_options options = chosen->run;
@@ -61,7 +62,7 @@ void print_members(const json_t *report)
 {
     const char *key;
     json_t *value;
-    json_object_foreach((json_t *)report, key, value) {
+    json_object_foreach ((json_t *)report, key, value) {
         printf("%-17s", key);
         if (json_is_string(value))
             puts(json_string_value(value));

@@ -58,7 +58,8 @@ static hpgc_status parse_bytes(const setting *self, const char *text, void *fiel
     if (unit)
         bytes = ldexp(bytes, 10 * (int)(unit - UNITS + 1));
     if (end[unit != NULL] || !(bytes >= 1 && bytes < 0x1p63))
-        return FAIL(HPGC_INVALID, "%s must be a size such as 500M or 2G, not '%s'", self->name, text);
+        return FAIL(HPGC_INVALID, "%s must be a size such as 500M or 2G, not '%s'", self->name,
+                    text);
     *(size_t *)field = (size_t)bytes;
     return HPGC_OK;
 }
@@ -101,13 +102,17 @@ const setting SETTINGS[] = {
     {"scheduler", 's', "NAME", FOR_SOLVING, parse_scheduler, AT(run.scheduler),
      "auto (default), sweep, hierarchical, serial,\nor partitioned, which is approximate"},
     {"block", 0, "N", FOR_SOLVING, parse_count, AT(run.block),
-     "side of the first blocks (32 in 2D, 16 in 3D)"},
+     "side of a grid's first blocks (32 in 2D, 16 in 3D),\nor nodes in a general graph's (4096)"},
     {"fan-in", 0, "N", FOR_SOLVING, parse_count, AT(run.fan_in),
      "blocks in one merge, a power of two (4; 8 in 3D)"},
     {"policy", 0, "NAME", FOR_SOLVING, parse_policy, AT(run.policy),
      "who runs which block: stealing (default), static, levels"},
     {"verify", 0, NULL, FOR_CUT, parse_switch, AT(run.verify),
      "prove the cut minimal: check that it equals the flow"},
+    {"gap", 0, NULL, FOR_CUT, parse_switch, AT(run.measure_gap),
+     "compare a partitioned cut with the minimum"},
+    {"compress", 0, NULL, FOR_CONVERT, parse_switch, AT(compress),
+     "compress a .bbk or .bq with snappy"},
     {"threads", 't', "N", FOR_ALL, parse_threads, AT(run.threads),
      "use at most N (default: the CPUs that may be used)"},
     {"pin", 0, "HOW", FOR_SOLVING, parse_text, AT(run.pin),

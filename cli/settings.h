@@ -14,12 +14,12 @@ typedef struct settings {
     const char *operands[MAX_OPERANDS];
     const char *config, *output;
     int repeat;
-    bool json, quiet, help;
+    bool json, quiet, help, compress;
     char *owned[MAX_OPTIONS + MAX_OPERANDS]; /* text from the config file */
 } settings;
 
 /* Each command takes the options of some groups. */
-enum option_group { FOR_ALL = 1, FOR_SOLVING = 2, FOR_CUT = 4 };
+enum option_group { FOR_ALL = 1, FOR_SOLVING = 2, FOR_CUT = 4, FOR_CONVERT = 8, FOR_PROFILE = 16 };
 
 typedef struct setting setting;
 

@@ -1,4 +1,4 @@
-pkg_check_modules(FORMAT_LIBRARIES REQUIRED IMPORTED_TARGET libpng jansson)
+pkg_check_modules(FORMAT_LIBRARIES REQUIRED IMPORTED_TARGET libpng jansson zlib snappy)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(hpgc_formats STATIC ${sources})

@@ -10,16 +10,20 @@
 
 #include "runtime/status.h"
 
+hpgc_status hpgc_input_grow(input *file, size_t room)
+{
+    char *larger = realloc(file->bytes, room);
+    if (!larger)
+        return FAIL(HPGC_NO_MEMORY, "out of memory after %zu bytes", file->size);
+    file->bytes = larger;
+    return HPGC_OK;
+}
+
 static hpgc_status read_stream(int descriptor, input *file)
 {
     for (size_t room = 0;;) {
-        if (file->size == room) {
-            room = 2 * room + (1 << 16);
-            char *larger = realloc(file->bytes, room);
-            if (!larger)
-                return FAIL(HPGC_NO_MEMORY, "out of memory after %zu bytes", file->size);
-            file->bytes = larger;
-        }
+        if (file->size == room)
+            TRY(hpgc_input_grow(file, room = 2 * room + (1 << 16)));
         const ssize_t got = read(descriptor, file->bytes + file->size, room - file->size);
         if (got == 0)
             return HPGC_OK;
@@ -52,8 +56,8 @@ hpgc_status hpgc_input_open(const char *path, input *file)
     struct stat about;
     const bool mappable =
         named && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
-    const hpgc_status status =
-        mappable ? map_file(descriptor, (size_t)about.st_size, file) : read_stream(descriptor, file);
+    const hpgc_status status = mappable ? map_file(descriptor, (size_t)about.st_size, file)
+                                        : read_stream(descriptor, file);
     if (named)
         close(descriptor);
     if (status != HPGC_OK)

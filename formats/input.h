@@ -15,6 +15,9 @@ typedef struct input {
 /* Reads a file, a pipe, or standard input if `path` is "-". */
 hpgc_status hpgc_input_open(const char *path, input *file);
 
+/* Gives an input that is not mapped room for `room` bytes. */
+hpgc_status hpgc_input_grow(input *file, size_t room);
+
 /* Also takes a zeroed input. */
 void hpgc_input_close(input *file);
 

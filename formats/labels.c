@@ -88,7 +88,8 @@ static hpgc_status find_format(const char *path, int rank, const struct format *
         if (!hpgc_has_extension(path, (*found)->extension))
             continue;
         if ((*found)->only_rank && (*found)->only_rank != rank)
-            return FAIL(HPGC_INVALID, "cannot write %s: only a 2D grid's labels make a picture", path);
+            return FAIL(HPGC_INVALID, "cannot write %s: only a 2D grid's labels make a picture",
+                        path);
         return HPGC_OK;
     }
     return FAIL(HPGC_INVALID, "cannot write %s: labels go in .npy, .txt, .csv or .png", path);

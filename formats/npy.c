@@ -26,7 +26,7 @@ bool hpgc_is_npy(const input *file)
 }
 
 /* The text after "'key':", or an empty one. */
-static const char *value_of(const char *header, const char *key)
+static const char *text_of(const char *header, const char *key)
 {
     const char *found = strstr(header, key);
     const char *colon = found ? strchr(found, ':') : NULL;
@@ -73,8 +73,9 @@ static hpgc_status set_strides(tensor *array, bool fortran_order, size_t availab
             return FAIL(HPGC_TOO_LARGE, "the .npy header's shape is too large");
     }
     if ((size_t)bytes > available)
-        return FAIL(HPGC_INVALID, "the .npy is cut short: its shape needs %td bytes, but it has %zu",
-                    bytes, available);
+        return FAIL(HPGC_INVALID,
+                    "the .npy is cut short: its shape needs %td bytes, but it has %zu", bytes,
+                    available);
     return HPGC_OK;
 }
 
@@ -106,12 +107,12 @@ hpgc_status hpgc_read_npy(input *file, tensor *array)
     header[length] = '\0';
 
     bool swapped;
-    const char *order = value_of(header, "fortran_order");
+    const char *order = text_of(header, "fortran_order");
     const bool fortran_order = strncmp(order, "True", 4) == 0;
     if (!fortran_order && strncmp(order, "False", 5) != 0)
         return FAIL(HPGC_INVALID, "the .npy header has no fortran_order");
-    TRY(parse_type(value_of(header, "descr"), &array->type, &swapped));
-    TRY(parse_shape(value_of(header, "shape"), array));
+    TRY(parse_type(text_of(header, "descr"), &array->type, &swapped));
+    TRY(parse_shape(text_of(header, "shape"), array));
     TRY(set_strides(array, fortran_order, file->size - start - length));
     char *data = file->bytes + start + length;
     if (swapped)
@@ -126,14 +127,16 @@ hpgc_status hpgc_write_npy(FILE *stream, const void *content)
     const tensor *array = content;
     const size_t size = hpgc_type_size(array->type);
     char header[512];
-    int length = snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                          size == 1 ? '|' : NATIVE_ORDER, TYPE_CODES[array->type]);
+    int length =
+        snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                 size == 1 ? '|' : NATIVE_ORDER, TYPE_CODES[array->type]);
     for (int axis = 0; axis < array->rank; axis++)
         length += snprintf(header + length, sizeof header - (size_t)length, "%" PRId64 ", ",
                            array->shape[axis]);
     length += snprintf(header + length, sizeof header - (size_t)length, "), }");
     const int padded = (int)divide_up(PREFIX + length + 1, ALIGNMENT) * ALIGNMENT - PREFIX;
-    fprintf(stream, "%.6s%c%c%c%c%-*s\n", MAGIC, 1, 0, padded & 0xff, padded >> 8, padded - 1, header);
+    fprintf(stream, "%.6s%c%c%c%c%-*s\n", MAGIC, 1, 0, padded & 0xff, padded >> 8, padded - 1,
+            header);
     fwrite(array->data, size, (size_t)elements_in(array), stream);
     return HPGC_OK;
 }

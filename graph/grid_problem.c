@@ -6,16 +6,7 @@
 
 #include "runtime/status.h"
 
-/* Far above any machine's memory, and low enough that no count of bytes can overflow. */
-static const int64_t MAX_NODES = INT64_C(1) << 44;
-
-/* The arcs in one direction from a row of nodes. */
-typedef struct arc_row {
-    span tails, heads; /* of those that stay in the grid */
-    span leaving;      /* the tails of the rest */
-} arc_row;
-
-static arc_row arcs_from(const solver_shape *shape, span row, int k)
+arc_row hpgc_arcs_from(const solver_shape *shape, span row, int k)
 {
     arc_row arcs = {row, row, row};
     FOR_EACH_AXIS (axis) {
@@ -53,19 +44,35 @@ static int first_bad(const grid_problem *self, int k, span tails, bool leaving, 
     return -1;
 }
 
+hpgc_status hpgc_bad_arc(int dimensions, const int64_t tail[AXES], const int64_t step[AXES],
+                         double capacity, bool leaving)
+{
+    return FAIL(HPGC_INVALID, "the arc from node %s in direction %s has capacity %g, but %s",
+                hpgc_position(dimensions, tail).text, hpgc_position(dimensions, step).text,
+                capacity, leaving ? "it leaves the grid and must have 0" : "must have 0 or more");
+}
+
 static hpgc_status check_span(const grid_problem *self, int k, span tails, bool leaving)
 {
     double value;
     const int bad = first_bad(self, k, tails, leaving, &value);
     if (bad < 0)
         return HPGC_OK;
-    const int neighbours = self->base.shape.neighbours, dimensions = self->base.dimensions;
+    const int neighbours = self->base.shape.neighbours;
     const int64_t step[AXES] = {step_of(neighbours, k, X), step_of(neighbours, k, Y),
                                 step_of(neighbours, k, Z)};
     tails.at[X] += bad;
-    return FAIL(HPGC_INVALID, "the arc from node %s in direction %d %s has capacity %g, but %s",
-                hpgc_position(dimensions, tails.at).text, k, hpgc_position(dimensions, step).text,
-                value, leaving ? "it leaves the grid and must have 0" : "must have 0 or more");
+    return hpgc_bad_arc(dimensions_of(neighbours), tails.at, step, value, leaving);
+}
+
+bool hpgc_has_leaving_arcs(const grid_problem *self)
+{
+    for (int k = 0; k < self->base.shape.neighbours; k++)
+        FOR_EACH_STRIP (row, self->base.shape.size)
+            if (first_bad(self, k, hpgc_arcs_from(&self->base.shape, row, k).leaving, true,
+                          &(double){0}) >= 0)
+                return true;
+    return false;
 }
 
 static hpgc_status check_arcs(const problem *base)
@@ -73,7 +80,7 @@ static hpgc_status check_arcs(const problem *base)
     const grid_problem *self = (const grid_problem *)base;
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_STRIP (row, base->shape.size) {
-            const arc_row arcs = arcs_from(&base->shape, row, k);
+            const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
             TRY(check_span(self, k, arcs.tails, false));
             TRY(check_span(self, k, arcs.leaving, true));
         }
@@ -109,7 +116,7 @@ static void load_piece(void *context, const box *piece, piece_sums *sums)
     lanes values;
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_ROW (row, piece) {
-            const arc_row arcs = arcs_from(&base->shape, row, k);
+            const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
             if (arcs.tails.length) {
                 const strip given = strip_of(&self->arcs[k], arcs.tails);
                 raise_peak(&shared->peaks[k], base->strips->arcs(&given, &base->rule, &values));
@@ -141,104 +148,108 @@ static double sample_arcs(const problem *base)
     return greatest;
 }
 
-typedef struct costing {
-    const grid_problem *self;
-    const uint8_t *labels;
-} costing;
-
 static void cost_piece(void *context, const box *piece, piece_sums *sums)
 {
-    const costing *given = context;
-    const problem *base = &given->self->base;
+    const labelling *given = context;
+    const problem *base = given->self;
     uint8_t cut[STRIP_LENGTH];
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_ROW (row, piece) {
-            const arc_row arcs = arcs_from(&base->shape, row, k);
+            const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
             if (!arcs.tails.length)
                 continue;
             const uint8_t *tails = given->labels + index_of(base->shape.size, arcs.tails.at);
             const uint8_t *heads = given->labels + index_of(base->shape.size, arcs.heads.at);
             for (int64_t i = 0; i < arcs.tails.length; i++)
                 cut[i] = heads[i] & ~tails[i];
-            const strip capacities = strip_of(&given->self->arcs[k], arcs.tails);
+            const strip capacities = strip_of(&((const grid_problem *)base)->arcs[k], arcs.tails);
             hpgc_add_cut(base, &capacities, cut, &sums->cost);
         }
 }
 
-static hpgc_status cut_arcs(const problem *base, run *call, const uint8_t *labels, amount *cost)
+static void read_arcs(const grid_problem *self, int k, span tails, int64_t *capacities,
+                      int64_t *residuals)
 {
-    piece_sums sums;
-    TRY(hpgc_for_pieces(call, "cost", base->shape.size, cost_piece,
-                        &(costing){(const grid_problem *)base, labels}, &sums));
-    *cost = sums.cost;
+    const problem *base = &self->base;
+    const strip given = strip_of(&self->arcs[k], tails);
+    lanes values;
+    base->strips->arcs(&given, &base->rule, &values);
+    hpgc_widen(base, &values, tails.length, capacities);
+    base->solver->class->get(base->solver, k, tails, &values);
+    hpgc_widen(base, &values, tails.length, residuals);
+}
+
+static void find_arcs(const problem *base, int64_t edge, int64_t arcs[2])
+{
+    arcs[0] = base->shape.neighbours / 2 + edge / base->nodes;
+    arcs[1] = opposite_of(base->shape.neighbours, (int)arcs[0]);
+}
+
+/* Reads a run of edges that all stay in the grid, or that all leave it. */
+static void read_edges(const problem *base, int64_t first, edge_states *out)
+{
+    int64_t k[2];
+    find_arcs(base, first, k);
+    const int64_t tail = first % base->nodes;
+    const arc_row arcs = hpgc_arcs_from(&base->shape, strip_at(base->shape.size, tail), (int)k[0]);
+    const bool staying = arcs.tails.length && index_of(base->shape.size, arcs.tails.at) == tail;
+    const int64_t stride =
+        staying ? stride_of(base->shape.size, base->shape.neighbours, (int)k[0]) : 0;
+    out->length = (int)(staying ? arcs.tails : arcs.leaving).length;
+    for (int way = 0; way < 2; way++) {
+        for (int i = 0; i < out->length; i++) {
+            out->ends[way][i] = tail + i + way * stride;
+            out->capacities[way][i] = out->residuals[way][i] = 0;
+        }
+        if (staying)
+            read_arcs((const grid_problem *)base, (int)k[way], way ? arcs.heads : arcs.tails,
+                      out->capacities[way], out->residuals[way]);
+    }
+}
+
+static const problem_class GRID = {load,       NULL,       check_arcs, sample_arcs,
+                                   cost_piece, read_edges, find_arcs};
+
+hpgc_status hpgc_count_nodes(const hpgc_lattice *lattice, int64_t size[AXES], int64_t *nodes)
+{
+    if (!lattice)
+        return FAIL(HPGC_INVALID, "the lattice is NULL");
+    const int dimensions = lattice->dimensions;
+    if (dimensions != 2 && dimensions != 3)
+        return FAIL(HPGC_INVALID, "a grid has 2 or 3 dimensions, not %d", dimensions);
+    *nodes = size[Z] = 1;
+    for (int axis = 0; axis < dimensions; axis++) {
+        size[axis] = lattice->shape[dimensions - 1 - axis];
+        if (size[axis] < 1)
+            return FAIL(HPGC_INVALID, "axis %d of the grid has size %" PRId64 ", not 1 or more",
+                        dimensions - 1 - axis, size[axis]);
+        if (size[axis] > MAX_ELEMENTS / *nodes)
+            return FAIL(HPGC_TOO_LARGE, "the grid is too large: it has over 2^44 nodes");
+        *nodes *= size[axis];
+    }
     return HPGC_OK;
 }
 
-/* Capacity less residual, in lanes. False if a residual is negative. */
-static bool read_flows(const grid_problem *self, int k, span tails, int64_t *flows)
+hpgc_status hpgc_check_stencil(const hpgc_lattice *lattice)
 {
-    const problem *base = &self->base;
-    lanes values;
-    int64_t residuals[STRIP_LENGTH];
-    const strip given = strip_of(&self->arcs[k], tails);
-    const strip narrow = strip_of_lanes(&values, base->rule.lane_bits, tails.length);
-    base->strips->arcs(&given, &base->rule, &values);
-    base->strips->integers(&narrow, flows);
-    base->solver->class->get(base->solver, k, tails, &values);
-    base->strips->integers(&narrow, residuals);
-    bool feasible = true;
-    for (int i = 0; i < tails.length; i++) {
-        feasible &= residuals[i] >= 0;
-        flows[i] -= residuals[i];
-    }
-    return feasible;
+    const int dimensions = lattice->dimensions, neighbours = lattice->neighbours;
+    if (neighbours == 2 * dimensions || neighbours == (dimensions == 2 ? 8 : 26))
+        return HPGC_OK;
+    return FAIL(HPGC_INVALID, "a grid has 4 or 8 neighbours in 2D and 6 or 26 in 3D, not %d in %dD",
+                neighbours, dimensions);
 }
-
-static bool outflow(const problem *base, span nodes, int64_t *out)
-{
-    const grid_problem *self = (const grid_problem *)base;
-    int64_t forth[STRIP_LENGTH], back[STRIP_LENGTH];
-    bool feasible = true;
-    memset(out, 0, (size_t)nodes.length * sizeof *out);
-    for (int k = 0; k < base->shape.neighbours; k++) {
-        const arc_row arcs = arcs_from(&base->shape, nodes, k);
-        if (!arcs.tails.length)
-            continue;
-        feasible &= read_flows(self, k, arcs.tails, forth);
-        feasible &= read_flows(self, opposite_of(base->shape.neighbours, k), arcs.heads, back);
-        for (int i = 0; i < arcs.tails.length; i++) {
-            feasible &= forth[i] == -back[i];
-            out[arcs.tails.at[X] - nodes.at[X] + i] += forth[i];
-        }
-    }
-    return feasible;
-}
-
-static const problem_class GRID = {load, check_arcs, sample_arcs, cut_arcs, outflow};
 
 hpgc_status hpgc_grid_problem_init(grid_problem *self, const hpgc_lattice *lattice,
                                    const hpgc_options *options)
 {
-    if (!lattice)
-        return FAIL(HPGC_INVALID, "the grid is NULL");
-    const int dimensions = lattice->dimensions, neighbours = lattice->neighbours;
-    if (!(dimensions == 2 && (neighbours == 4 || neighbours == 8)) &&
-        !(dimensions == 3 && (neighbours == 6 || neighbours == 26)))
-        return FAIL(HPGC_INVALID,
-                    "a grid has 4 or 8 neighbours in 2D and 6 or 26 in 3D, not %d in %dD",
-                    neighbours, dimensions);
-    const hpgc_scheduler scheduler =
-        options && options->scheduler ? options->scheduler : HPGC_SCHEDULER_SWEEP;
-    problem base = {&GRID, {{1, 1, 1}, neighbours, 0, scheduler}, dimensions, 1, neighbours};
-    for (int axis = 0; axis < dimensions; axis++) {
-        const int64_t size = base.shape.size[axis] = lattice->shape[dimensions - 1 - axis];
-        if (size < 1)
-            return FAIL(HPGC_INVALID, "axis %d of the grid has size %" PRId64 ", not 1 or more",
-                        dimensions - 1 - axis, size);
-        if (size > MAX_NODES / base.nodes)
-            return FAIL(HPGC_TOO_LARGE, "the grid is too large: it has over 2^44 nodes");
-        base.nodes *= size;
-    }
+    problem base = {&GRID, .strips = strip_kernel_for(options->simd)};
+    TRY(hpgc_count_nodes(lattice, base.shape.size, &base.nodes));
+    TRY(hpgc_check_stencil(lattice));
+    base.dimensions = lattice->dimensions;
+    base.degree = base.shape.neighbours = lattice->neighbours;
+    base.edges = base.nodes * (lattice->neighbours / 2);
+    base.shape.scheduler = options->scheduler ? options->scheduler : HPGC_SCHEDULER_SWEEP;
+    memcpy(base.arc_space, base.shape.size, sizeof base.arc_space);
     self->base = base;
     return HPGC_OK;
 }
@@ -246,8 +257,6 @@ hpgc_status hpgc_grid_problem_init(grid_problem *self, const hpgc_lattice *latti
 hpgc_status hpgc_grid_problem_view(grid_problem *self, const hpgc_grid *grid)
 {
     problem *base = &self->base;
-    if (!grid->arcs)
-        return FAIL(HPGC_INVALID, "the grid's arcs are NULL");
     TRY(hpgc_problem_plane(base, &grid->source, "source", base->shape.size, &base->source));
     TRY(hpgc_problem_plane(base, &grid->sink, "sink", base->shape.size, &base->sink));
     for (int k = 0; k < base->shape.neighbours; k++)

@@ -1,4 +1,7 @@
-/* A problem whose arcs are one plane for each direction. */
+/*
+ * A problem whose arcs are one plane for each direction. Its edges are the arcs in the second half
+ * of the directions, which lead to later nodes, plane after plane; those that leave it count too.
+ */
 #ifndef HPGC_GRAPH_GRID_PROBLEM_H
 #define HPGC_GRAPH_GRID_PROBLEM_H
 
@@ -12,11 +15,31 @@ typedef struct grid_problem {
     bool clip;
 } grid_problem;
 
+/* Checks a lattice's shape, whatever its stencil. */
+hpgc_status hpgc_count_nodes(const hpgc_lattice *lattice, int64_t size[AXES], int64_t *nodes);
+
+/* Checks that a lattice has one of the standard stencils. */
+hpgc_status hpgc_check_stencil(const hpgc_lattice *lattice);
+
 /* Checks a lattice, and sets up everything but the planes. */
 hpgc_status hpgc_grid_problem_init(grid_problem *self, const hpgc_lattice *lattice,
                                    const hpgc_options *options);
 
 /* Borrows the arrays of `grid`. */
 hpgc_status hpgc_grid_problem_view(grid_problem *self, const hpgc_grid *grid);
+
+/* The arcs in one direction from a row of nodes. */
+typedef struct arc_row {
+    span tails, heads; /* of those that stay in the grid */
+    span leaving;      /* the tails of the rest */
+} arc_row;
+
+arc_row hpgc_arcs_from(const solver_shape *shape, span row, int k);
+
+bool hpgc_has_leaving_arcs(const grid_problem *self);
+
+/* Fails, naming an arc that is negative, NaN or `leaving` the grid. */
+hpgc_status hpgc_bad_arc(int dimensions, const int64_t tail[AXES], const int64_t step[AXES],
+                         double capacity, bool leaving);
 
 #endif

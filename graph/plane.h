@@ -6,6 +6,7 @@
 
 #include "kernels/geometry.h"
 #include "kernels/strips.h"
+#include "runtime/number.h"
 
 typedef struct plane {
     const char *data;
@@ -37,19 +38,9 @@ INLINE span strip_at(const int64_t size[AXES], int64_t index)
 }
 
 /* Walks a whole array in order, on one thread. */
-#define FOR_EACH_STRIP(part, size)                 \
+#define FOR_EACH_STRIP(part, size)                     \
     for (span part = strip_at(size, 0); (part).length; \
          (part) = strip_at(size, index_of(size, (part).at) + (part).length))
-
-INLINE strip strip_of_lanes(const lanes *values, int lane_bits, int64_t length)
-{
-    return (strip){(const char *)values, lane_bits / 8, lane_type(lane_bits), (int)length};
-}
-
-INLINE bool is_real(hpgc_type type)
-{
-    return type == HPGC_FLOAT32 || type == HPGC_FLOAT64;
-}
 
 /* For messages: "(y, x)" or "(z, y, x)", or the bare index if there is one dimension. */
 typedef struct position {

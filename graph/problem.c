@@ -6,6 +6,13 @@
 
 #include "runtime/status.h"
 
+void hpgc_problem_release(problem *self)
+{
+    hpgc_release(self->solver);
+    if (self->class->release)
+        self->class->release(self);
+}
+
 hpgc_status hpgc_problem_plane(problem *self, const hpgc_array *array, const char *name,
                                const int64_t size[AXES], plane *view)
 {
@@ -19,6 +26,21 @@ static amount read_excesses(const problem *self, span row, lanes *excess)
 {
     const strip source = strip_of(&self->source, row), sink = strip_of(&self->sink, row);
     return self->strips->excesses(&source, &sink, &self->rule, excess);
+}
+
+void hpgc_widen(const problem *self, const lanes *values, int64_t length, int64_t *out)
+{
+    const int bits = self->rule.lane_bits;
+    self->strips->integers(&(strip){(const char *)values, bits / 8, lane_type(bits), (int)length},
+                           out);
+}
+
+amount hpgc_given_excesses(const problem *self, span row, int64_t *out)
+{
+    lanes excess;
+    const amount paid = read_excesses(self, row, &excess);
+    hpgc_widen(self, &excess, row.length, out);
+    return paid;
 }
 
 void hpgc_load_terminals(const problem *self, const box *piece, piece_sums *sums)
@@ -47,11 +69,14 @@ hpgc_status hpgc_check_terminals(const problem *self)
         read_reals(self, &self->source, row, source);
         read_reals(self, &self->sink, row, sink);
         for (int i = 0; i < row.length; i++) {
-            const int64_t at[AXES] = {row.at[X] + i, row.at[Y], row.at[Z]};
+            int64_t at[AXES] = {row.at[X] + i, row.at[Y], row.at[Z]};
+            if (self->dimensions == 1)
+                at[X] = index_of(self->shape.size, at);
             const bool bad_source = !(source[i] > -INFINITY), bad_sink = !(sink[i] > -INFINITY);
             if (bad_source || bad_sink)
                 return FAIL(HPGC_INVALID, "the %s capacity of node %s is %g",
-                            bad_source ? "source" : "sink", hpgc_position(self->dimensions, at).text,
+                            bad_source ? "source" : "sink",
+                            hpgc_position(self->dimensions, at).text,
                             bad_source ? source[i] : sink[i]);
             if (isinf(source[i]) && isinf(sink[i]))
                 return FAIL(HPGC_INFEASIBLE,
@@ -79,11 +104,6 @@ double hpgc_sample_plane(const problem *self, const plane *values, const int64_t
     }
     return greatest;
 }
-
-typedef struct labelling {
-    const problem *self;
-    uint8_t *labels;
-} labelling;
 
 static void read_piece(void *context, const box *piece, piece_sums *sums)
 {
@@ -151,7 +171,8 @@ static void cost_real_terminals(const problem *self, span row, const uint8_t *la
             add_real(cost, paid[labels[i]][i], paid[!labels[i]][i]);
 }
 
-static void cost_integer_terminals(const problem *self, span row, const uint8_t *labels, amount *cost)
+static void cost_integer_terminals(const problem *self, span row, const uint8_t *labels,
+                                   amount *cost)
 {
     int64_t paid[2][STRIP_LENGTH];
     const strip source = strip_of(&self->source, row), sink = strip_of(&self->sink, row);
@@ -173,42 +194,11 @@ static void cost_piece(void *context, const box *piece, piece_sums *sums)
 
 hpgc_status hpgc_cut_cost(const problem *self, run *call, const uint8_t *labels, amount *cost)
 {
-    piece_sums terminals;
-    TRY(self->class->cut_arcs(self, call, labels, cost));
-    TRY(hpgc_for_pieces(call, "cost", self->shape.size, cost_piece,
-                        &(labelling){self, (uint8_t *)labels}, &terminals));
+    labelling given = {self, (uint8_t *)labels};
+    piece_sums arcs, terminals;
+    TRY(hpgc_for_pieces(call, "cost", self->arc_space, self->class->cost_arcs, &given, &arcs));
+    TRY(hpgc_for_pieces(call, "cost", self->shape.size, cost_piece, &given, &terminals));
+    *cost = arcs.cost;
     add_amount(cost, terminals.cost);
-    return HPGC_OK;
-}
-
-/*
- * Take any flow on the arcs that is within their capacities. It changes no cut's cost if each
- * node's excess is lowered by what flows out of it, so no cut costs less than the deficit that it
- * fills, less the deficit that it makes. The solver's own excesses play no part.
- */
-static void certify_piece(void *context, const box *piece, piece_sums *sums)
-{
-    const problem *self = context;
-    lanes narrow;
-    int64_t excess[STRIP_LENGTH], outflow[STRIP_LENGTH];
-    FOR_EACH_ROW (row, piece) {
-        read_excesses(self, row, &narrow);
-        const strip given = strip_of_lanes(&narrow, self->rule.lane_bits, row.length);
-        self->strips->integers(&given, excess);
-        sums->count += !self->class->outflow(self, row, outflow);
-        for (int i = 0; i < row.length; i++)
-            sums->deficit += (total)lesser(excess[i] - outflow[i], 0) - lesser(excess[i], 0);
-    }
-}
-
-hpgc_status hpgc_certify_flow(const problem *self, run *call, total flow)
-{
-    piece_sums proof;
-    TRY(hpgc_for_pieces(call, "certify", self->shape.size, certify_piece, (void *)self, &proof));
-    if (proof.count)
-        return FAIL(HPGC_UNCERTIFIED, "verification failed: the flow breaks an arc's capacity");
-    if (proof.deficit != flow)
-        return FAIL(HPGC_UNCERTIFIED, "verification failed: the arcs carry %.0f, not %.0f",
-                    (double)proof.deficit, (double)flow);
     return HPGC_OK;
 }

@@ -20,7 +20,6 @@
 typedef struct attempt {
     problem *self;
     run *call;
-    intake found;
     piece_sums result;
     amount cost;     /* of the cut, beyond found.paid */
     uint8_t *labels; /* kept back from the caller while the cut may yet be rejected */
@@ -40,7 +39,8 @@ static precision integer_rule(int lane_bits)
     return (precision){lane_bits, false, 0, excess_ceiling(lane_bits)};
 }
 
-/* Scales `largest` to between a quarter and a half of the ceiling, which leaves room to add arcs. */
+/* Scales `largest` to between a quarter and a half of the ceiling, which leaves room to add arcs.
+ */
 static precision real_rule(const problem *self, int lane_bits, double largest)
 {
     const int ceiling_bits = lane_bits - 2 - bits_in(lesser(self->degree, MAX_NEIGHBOURS));
@@ -52,8 +52,10 @@ static precision real_rule(const problem *self, int lane_bits, double largest)
 static precision first_rule(const problem *self)
 {
     if (!is_real(self->widest))
-        return integer_rule(16);
-    return real_rule(self, self->widest == HPGC_FLOAT32 ? 32 : 64, self->class->sample_arcs(self));
+        return integer_rule((int)greater(16, self->least_lane_bits));
+    const int lane_bits = self->widest == HPGC_FLOAT32 ? 32 : 64;
+    return real_rule(self, (int)greater(lane_bits, self->least_lane_bits),
+                     self->class->sample_arcs(self));
 }
 
 static void make_room(problem *self, const intake *found)
@@ -93,12 +95,12 @@ static hpgc_status find_flow(attempt *now)
         self->solver = NULL;
         self->shape.lane_bits = self->rule.lane_bits;
         hpgc_run_report(now->call, "loading", 0);
-        TRY(self->class->load(self, now->call, &now->found));
-        if (now->found.peak == BAD_ARC || now->found.paid.unbounded ||
-            !isfinite(now->found.paid.real))
+        TRY(self->class->load(self, now->call, &now->self->found));
+        if (now->self->found.peak == BAD_ARC || now->self->found.paid.unbounded ||
+            !isfinite(now->self->found.paid.real))
             return explain_bad_input(self);
-        if (now->found.demand >= excess_ceiling(self->rule.lane_bits)) {
-            make_room(self, &now->found);
+        if (now->self->found.demand >= excess_ceiling(self->rule.lane_bits)) {
+            make_room(self, &now->self->found);
             continue;
         }
         hpgc_run_report(now->call, "solving", 0.2);
@@ -107,6 +109,12 @@ static hpgc_status find_flow(attempt *now)
             return HPGC_OK;
         widen(self);
     }
+}
+
+hpgc_status hpgc_find_flow(problem *self, run *call)
+{
+    self->rule = first_rule(self);
+    return find_flow(&(attempt){self, call});
 }
 
 static bool fits(total value)
@@ -124,21 +132,26 @@ static bool is_settled(const attempt *now)
 {
     const problem *self = now->self;
     return !self->rule.real && is_exact(self) && !now->call->options.verify &&
-           now->found.peak <= (uint64_t)self->rule.ceiling && fits(now->found.paid.whole) &&
-           fits(now->found.paid.whole + now->found.deficit);
+           now->self->found.peak <= (uint64_t)self->rule.ceiling &&
+           fits(now->self->found.paid.whole) &&
+           fits(now->self->found.paid.whole + now->self->found.deficit);
 }
 
 static total flow_of(const attempt *now)
 {
-    return now->found.deficit - now->result.deficit;
+    return now->self->found.deficit - now->result.deficit;
+}
+
+/* Half of what is promised, which leaves room for the rounding of the sums. */
+static double tolerance_of(const problem *self)
+{
+    return self->widest == HPGC_FLOAT32 ? 0.5e-6 : 0.5e-9;
 }
 
 static bool within_tolerance(const attempt *now)
 {
-    /* Half of what is promised, which leaves room for the rounding of the sums. */
-    const double tolerance = now->self->widest == HPGC_FLOAT32 ? 0.5e-6 : 0.5e-9;
     const double least = ldexp((double)flow_of(now), -now->self->rule.exponent);
-    return !now->cost.unbounded && now->cost.real - least <= tolerance * least;
+    return !now->cost.unbounded && now->cost.real - least <= tolerance_of(now->self) * least;
 }
 
 static hpgc_status infeasible(const problem *self)
@@ -168,18 +181,27 @@ static hpgc_status judge(const attempt *now)
     const problem *self = now->self;
     if (now->cost.unbounded)
         return infeasible(self);
-    if (!isfinite(now->found.paid.real + now->cost.real))
+    if (!isfinite(now->self->found.paid.real + now->cost.real))
         return FAIL(HPGC_OVERFLOW, "the cut costs more than a double holds");
-    if (!fits(now->found.paid.whole + now->cost.whole))
+    if (!fits(now->self->found.paid.whole + now->cost.whole))
         return FAIL(HPGC_OVERFLOW, "the cut's cost does not fit 64 bits");
     if (!self->rule.real && is_exact(self) && now->cost.whole != flow_of(now)) {
-        if (now->found.peak > (uint64_t)self->rule.ceiling)
+        if (now->self->found.peak > (uint64_t)self->rule.ceiling)
             return FAIL(HPGC_OVERFLOW, "the cut has an arc over 2^%d, so residuals would overflow",
                         bits_in(self->rule.ceiling) - 1);
-        return FAIL(HPGC_UNCERTIFIED, "verification failed: the cut costs %.0f, but the flow is %.0f",
+        return FAIL(HPGC_UNCERTIFIED,
+                    "verification failed: the cut costs %.0f, but the flow is %.0f",
                     (double)now->cost.whole, (double)flow_of(now));
     }
     return now->call->options.verify ? hpgc_certify_flow(self, now->call, flow_of(now)) : HPGC_OK;
+}
+
+static hpgc_status measure_cut(attempt *now)
+{
+    if (!now->labels)
+        TRY(ALLOCATE(now->call->account, now->self->nodes, now->labels));
+    TRY(hpgc_read_cut(now->self, now->call, now->labels, &now->result));
+    return hpgc_cut_cost(now->self, now->call, now->labels, &now->cost);
 }
 
 static hpgc_status find_cut(attempt *now, uint8_t *labels)
@@ -194,10 +216,7 @@ static hpgc_status find_cut(attempt *now, uint8_t *labels)
             now->cost.whole = flow_of(now);
             return HPGC_OK;
         }
-        if (!now->labels)
-            TRY(ALLOCATE(now->call->account, self->nodes, now->labels));
-        TRY(hpgc_read_cut(self, now->call, now->labels, &now->result));
-        TRY(hpgc_cut_cost(self, now->call, now->labels, &now->cost));
+        TRY(measure_cut(now));
         if (!self->rule.real || !is_exact(self) || within_tolerance(now))
             break;
         TRY(refine(now));
@@ -208,26 +227,67 @@ static hpgc_status find_cut(attempt *now, uint8_t *labels)
     return HPGC_OK;
 }
 
+static void report(const attempt *now, hpgc_cut *cut)
+{
+    const problem *self = now->self;
+    amount cost = now->cost;
+    add_amount(&cost, self->found.paid);
+    *cut = (hpgc_cut){.flow = (int64_t)cost.whole,
+                      .real_flow = cost.real + (double)cost.whole,
+                      .sink_nodes = now->result.count,
+                      .exact = is_exact(self),
+                      .scheduler = self->shape.scheduler,
+                      .simd = now->call->options.simd,
+                      .threads = now->call->workers,
+                      .lane_bits = self->rule.lane_bits,
+                      .peak_bytes = now->call->account->peak};
+}
+
 hpgc_status hpgc_solve_problem(problem *self, run *call, uint8_t *labels, hpgc_cut *cut)
 {
     if (call->options.verify && !is_exact(self))
         return FAIL(HPGC_INVALID, "a partitioned cut is approximate, so it cannot be verified");
-    self->strips = strip_kernel_for(call->options.simd);
     self->rule = first_rule(self);
     attempt now = {self, call};
     const hpgc_status status = find_cut(&now, labels);
     hpgc_release(now.labels);
-    if (status != HPGC_OK || !cut)
-        return status;
-    add_amount(&now.cost, now.found.paid);
-    *cut = (hpgc_cut){.flow = (int64_t)now.cost.whole,
-                      .real_flow = now.cost.real + (double)now.cost.whole,
-                      .sink_nodes = now.result.count,
-                      .exact = is_exact(self),
-                      .scheduler = self->shape.scheduler,
-                      .simd = call->options.simd,
-                      .threads = call->workers,
-                      .lane_bits = self->rule.lane_bits,
-                      .peak_bytes = call->account->peak};
+    if (status == HPGC_OK && cut)
+        report(&now, cut);
+    return status;
+}
+
+/* Whether the flow is the cut's cost, or close enough, without a pass over the graph to check. */
+static bool flow_speaks_for_cut(const attempt *now)
+{
+    const problem *self = now->self;
+    const total flow = flow_of(now);
+    const bool lowered_arc_cut =
+        self->found.peak > (uint64_t)self->rule.ceiling && flow >= self->rule.ceiling;
+    /* Rounding took less than 1 from each terminal and each edge that is cut. */
+    const bool coarse =
+        self->rule.real && (double)(self->nodes + self->edges) > tolerance_of(self) * (double)flow;
+    return !now->call->options.verify && !lowered_arc_cut && !coarse;
+}
+
+hpgc_status hpgc_accept_cut(problem *self, run *call, piece_sums result, bool *accepted,
+                            hpgc_cut *cut)
+{
+    attempt now = {self, call, result};
+    if (!flow_speaks_for_cut(&now)) {
+        const hpgc_status status = measure_cut(&now);
+        hpgc_release(now.labels);
+        TRY(status);
+    } else if (self->rule.real)
+        now.cost.real = ldexp((double)flow_of(&now), -self->rule.exponent);
+    else
+        now.cost.whole = flow_of(&now);
+    /* An arc that was cut down and is now in the cut may fit a fresh choice of lanes. */
+    *accepted = self->rule.real ? within_tolerance(&now)
+                                : self->found.peak <= (uint64_t)self->rule.ceiling ||
+                                      now.cost.whole == flow_of(&now);
+    if (!*accepted)
+        return HPGC_OK;
+    TRY(judge(&now));
+    report(&now, cut);
     return HPGC_OK;
 }

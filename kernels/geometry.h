@@ -7,7 +7,9 @@
 enum { X, Y, Z, AXES };
 enum { MAX_NEIGHBOURS = 26 };
 
-#define FOR_EACH_AXIS(axis) UNROLLED for (int axis = 0; axis < AXES; axis++)
+#define FOR_EACH_AXIS(axis) \
+    UNROLLED                \
+    for (int axis = 0; axis < AXES; axis++)
 
 /* From `low` up to, but without, `high`. A general graph's nodes are one long row. */
 typedef struct box {
@@ -85,6 +87,23 @@ INLINE int step_of(int neighbours, int direction, int axis)
 INLINE int opposite_of(int neighbours, int direction)
 {
     return neighbours - 1 - direction;
+}
+
+/* The direction that has `step`, or -1. */
+INLINE int direction_of(int neighbours, const int64_t step[AXES])
+{
+    int k = neighbours - 1;
+    while (k >= 0 && (step_of(neighbours, k, X) != step[X] ||
+                      step_of(neighbours, k, Y) != step[Y] || step_of(neighbours, k, Z) != step[Z]))
+        k--;
+    return k;
+}
+
+/* How much greater the number of a node's neighbour is than its own. */
+INLINE int64_t stride_of(const int64_t size[AXES], int neighbours, int k)
+{
+    return index_of(size, (int64_t[]){step_of(neighbours, k, X), step_of(neighbours, k, Y),
+                                      step_of(neighbours, k, Z)});
 }
 
 /* What a residual graph holds for each node: planes 0 and up are its directions' residuals. */

@@ -4,61 +4,16 @@
  */
 #include "kernels/strips.h"
 
-#include <math.h>
-#include <string.h>
-
-typedef union element {
-    int8_t i8;
-    uint8_t u8;
-    int16_t i16;
-    uint16_t u16;
-    int32_t i32;
-    uint32_t u32;
-    int64_t i64;
-    uint64_t u64;
-    float f32;
-    double f64;
-} element;
-
-#define LOAD(field) (memcpy(&value.field, at, sizeof value.field), value.field)
-
-INLINE int64_t integer_at(const char *at, hpgc_type type)
-{
-    element value;
-    switch (type) {
-    case HPGC_INT8:
-        return LOAD(i8);
-    case HPGC_UINT8:
-        return LOAD(u8);
-    case HPGC_INT16:
-        return LOAD(i16);
-    case HPGC_UINT16:
-        return LOAD(u16);
-    case HPGC_INT32:
-        return LOAD(i32);
-    case HPGC_UINT32:
-        return LOAD(u32);
-    case HPGC_INT64:
-        return LOAD(i64);
-    default:
-        return LOAD(i64) < 0 ? HPGC_INFINITE : value.i64;
-    }
-}
-
-INLINE double real_at(const char *at, hpgc_type type)
-{
-    element value;
-    return type == HPGC_FLOAT32 ? LOAD(f32) : LOAD(f64);
-}
+#include "runtime/number.h"
 
 INLINE void read_as(const strip *in, hpgc_type type, ptrdiff_t size, void *restrict out)
 {
     const char *data = in->data;
     const ptrdiff_t stride = in->stride, length = in->length;
-    if (type >= HPGC_FLOAT32 && stride == size)
+    if (is_real(type) && stride == size)
         for (ptrdiff_t i = 0; i < length; i++)
             ((double *)out)[i] = real_at(data + i * size, type);
-    else if (type >= HPGC_FLOAT32)
+    else if (is_real(type))
         for (ptrdiff_t i = 0; i < length; i++)
             ((double *)out)[i] = real_at(data + i * stride, type);
     else if (stride == size)
@@ -108,7 +63,7 @@ static void read_reals(const strip *in, double *out)
         int64_t whole[STRIP_LENGTH];
         read_integers(in, whole);
         for (int i = 0; i < in->length; i++)
-            out[i] = whole[i] == HPGC_INFINITE ? INFINITY : (double)whole[i];
+            out[i] = real_of(whole[i]);
     }
 }
 
@@ -127,7 +82,7 @@ INLINE int64_t lane_of(const lanes *in, int lane_bits, ptrdiff_t i)
     return lane_bits == 16 ? in->narrow[i] : lane_bits == 32 ? in->middle[i] : in->wide[i];
 }
 
-#define FOR_LANE_BITS(bits, function, ...)     \
+#define FOR_LANE_BITS(bits, function, ...)      \
     ((bits) == 16   ? function(16, __VA_ARGS__) \
      : (bits) == 32 ? function(32, __VA_ARGS__) \
                     : function(64, __VA_ARGS__))
@@ -190,7 +145,8 @@ INLINE int64_t bits_of(double value)
     return (element){.f64 = value}.i64;
 }
 
-INLINE uint64_t real_arcs(int lane_bits, const strip *in, const precision *rule, lanes *restrict out)
+INLINE uint64_t real_arcs(int lane_bits, const strip *in, const precision *rule,
+                          lanes *restrict out)
 {
     double values[STRIP_LENGTH];
     read_reals(in, values);
@@ -226,7 +182,10 @@ static amount huge_excesses(const int64_t *source, const int64_t *sink, int leng
         const total excess = source[i] == HPGC_INFINITE ? most
                              : sink[i] == HPGC_INFINITE ? -most
                                                         : (total)source[i] - sink[i];
-        set_lane(out, lane_bits, i, excess > most ? most : excess < -most ? -most : (int64_t)excess);
+        set_lane(out, lane_bits, i,
+                 excess > most    ? most
+                 : excess < -most ? -most
+                                  : (int64_t)excess);
         paid.whole += lesser(source[i], sink[i]);
         paid.unbounded |= lesser(source[i], sink[i]) == HPGC_INFINITE;
     }
@@ -243,7 +202,8 @@ INLINE amount int32_excesses(int lane_bits, const strip *source, const strip *si
         const int32_t from = (int32_t)integer_at(sources + 4 * i, HPGC_INT32);
         const int32_t to = (int32_t)integer_at(sinks + 4 * i, HPGC_INT32);
         const int32_t both = from < to ? from : to;
-        const uint32_t excess = (uint32_t)from - (uint32_t)both, lack = (uint32_t)to - (uint32_t)both;
+        const uint32_t excess = (uint32_t)from - (uint32_t)both,
+                       lack = (uint32_t)to - (uint32_t)both;
         set_lane(out, lane_bits, i,
                  (int32_t)((excess < most ? excess : most) - (lack < most ? lack : most)));
         paid += both;

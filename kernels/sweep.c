@@ -10,11 +10,11 @@
  *
  *     every node with closeness has a residual arc to a closer node, or is a deficit,
  *
- * either from nothing (RESET, RELAX) or only around what changed (DISTURB, PRUNE, RELAX). RELAX then
- * spreads closeness to every node that can reach a deficit, except that it stops at nodes with much
- * excess: they will saturate their own arcs, so waking what lies behind them is wasted work. When a
- * relabel meets no excess at all, nothing stopped it, the flow is maximal, and the nodes with
- * closeness are the smallest sink side.
+ * either from nothing (RESET, RELAX) or only around what changed (DISTURB, PRUNE, RELAX). RELAX
+ * then spreads closeness to every node that can reach a deficit, except that it stops at nodes with
+ * much excess: they will saturate their own arcs, so waking what lies behind them is wasted work.
+ * When a relabel meets no excess at all, nothing stopped it, the flow is maximal, and the nodes
+ * with closeness are the smallest sink side.
  *
  * It is fast because a visit has no unpredictable branch, and a pass lists its tiles before it
  * visits them, so no address waits for the previous tile's result.
@@ -27,10 +27,12 @@ static const lane NEAREST = LANE_MAX;
 
 enum {
     /* RELAX passes on a better closeness only if it is better by more than this. Exact distances
-     * would cost about a third more visits, and save no discharges. */
+     * would cost more visits, and save no discharges. */
     SLACK = 8,
     /* Passes over a region while it is in cache, before its neighbours get their turn. */
     PASSES = 4,
+    /* A front that ran further ahead would enter the next region sideways, and be overtaken. */
+    RELAX_PASSES = 2,
     /* With many directions the excess is mostly gone after a few, so testing for that pays. */
     SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
 };
@@ -42,6 +44,7 @@ enum mark {
     TOUCHED = 8,  /* discharged since the last relabel */
     REACHED = 16, /* may have closeness on a node that is no deficit */
     DEFICIT = 32, /* may hold a deficit */
+    MOVED = 64,   /* may have changed sides since the scheduler last asked */
     EVERY = 0,    /* to select all tiles */
 };
 
@@ -59,8 +62,10 @@ typedef struct tile {
 
 INLINE tile tile_at(const tile_grid *grid, ptrdiff_t index)
 {
-    return (tile){(nodes *)grid->nodes + index, (vector *)grid->residuals + index * NEIGHBOURS,
-                  grid->marks + index, {grid->stride[Y], grid->stride[Z]}};
+    return (tile){(nodes *)grid->nodes + index,
+                  (vector *)grid->residuals + index * NEIGHBOURS,
+                  grid->marks + index,
+                  {grid->stride[Y], grid->stride[Z]}};
 }
 
 INLINE uint8_t mark_if(bool condition, enum mark which)
@@ -73,7 +78,8 @@ INLINE vector deficit_closeness(vector excess)
     return (excess < 0) & NEAREST;
 }
 
-/* Fills `around` with the neighbours' closeness; returns the greatest that a residual arc leads to. */
+/* Fills `around` with the neighbours' closeness; returns the greatest that a residual arc leads to.
+ */
 INLINE vector look_around(tile t, vector around[NEIGHBOURS])
 {
     vector best = ZERO;
@@ -156,7 +162,8 @@ INLINE void discharge(tile t, sweep_work *work)
     const vector closeness = lowered(look_around(t, around), 1) | deficit_closeness(excess);
     copy_residuals(residual, t.residual);
 
-    /* What arrives from one direction can leave in the next, which saves a quarter of the visits. */
+    /* What arrives from one direction can leave in the next, which saves a quarter of the visits.
+     */
     spill spilled = {{{{{0}}}}};
     FOR_EACH_DIRECTION (k) {
         const vector amount = minimum(maximum(excess, ZERO), residual[k] & (around[k] > closeness));
@@ -171,15 +178,15 @@ INLINE void discharge(tile t, sweep_work *work)
     copy_residuals(t.residual, residual);
     *t.own = (nodes){excess, closeness};
     work->fresh += !(*t.mark & TOUCHED);
-    *t.mark = (*t.mark & DEFICIT) | TOUCHED | REACHED |
-              mark_if(overlap(excess > 0, closeness), ACTIVE);
+    *t.mark =
+        (*t.mark & DEFICIT) | TOUCHED | REACHED | mark_if(overlap(excess > 0, closeness), ACTIVE);
 }
 
 INLINE void reset(tile t, sweep_work *work)
 {
     (void)work;
     const vector closeness = t.own->closeness = deficit_closeness(t.own->excess);
-    uint8_t nearby = *t.mark = mark_if(any(closeness), DEFICIT);
+    uint8_t nearby = *t.mark = MOVED | mark_if(any(closeness), DEFICIT);
     FOR_EACH_DIRECTION (k)
         nearby |= t.mark[neighbour_offset(t.apart, k)];
     *t.mark |= mark_if(((nearby & DEFICIT) != 0) & any(closeness == 0), DIRTY);
@@ -187,7 +194,8 @@ INLINE void reset(tile t, sweep_work *work)
 
 /*
  * One step for each lane across the tile lets a front cross it in one visit, in time with the
- * fronts elsewhere. With fewer, fronts overtake each other and tiles are visited ten times as often.
+ * fronts elsewhere. With fewer, fronts overtake each other and tiles are visited ten times as
+ * often.
  */
 INLINE void relax(tile t, sweep_work *work)
 {
@@ -210,7 +218,7 @@ INLINE void relax(tile t, sweep_work *work)
         closeness = maximum(before, offer & open);
     }
     t.own->closeness = closeness;
-    *t.mark = mark | REACHED | mark_if(overlap(has_excess, offer), ACTIVE) |
+    *t.mark = mark | REACHED | MOVED | mark_if(overlap(has_excess, offer), ACTIVE) |
               mark_if(any(closeness ^ previous), DIRTY);
     work->fresh += !(mark & REACHED);
 
@@ -224,9 +232,9 @@ INLINE void relax(tile t, sweep_work *work)
 INLINE void disturb(tile t, sweep_work *work)
 {
     (void)work;
-    *t.mark = (*t.mark & ~(TOUCHED | ACTIVE)) | REACHED | SHAKY;
+    *t.mark = (*t.mark & ~(TOUCHED | ACTIVE)) | REACHED | SHAKY | MOVED;
     FOR_EACH_DIRECTION (k)
-        t.mark[neighbour_offset(t.apart, k)] |= SHAKY;
+        t.mark[neighbour_offset(t.apart, k)] |= REACHED | SHAKY;
 }
 
 INLINE void prune(tile t, sweep_work *work)
@@ -241,7 +249,7 @@ INLINE void prune(tile t, sweep_work *work)
     *t.mark = (*t.mark & ~SHAKY) | DIRTY;
     if (!any(lost))
         return;
-    *t.mark |= SHAKY;
+    *t.mark |= SHAKY | MOVED;
     FOR_EACH_DIRECTION (k)
         around[k] = (lost > around[k]) & (around[k] > 0);
     mark_neighbours(t, around, SHAKY);
@@ -255,7 +263,8 @@ INLINE void wake(tile t)
     *t.mark = REACHED | mark_if(any(excess < 0), DEFICIT) | mark_if(any(excess > 0), ACTIVE);
 }
 
-/* An arc and its reverse exchange their residuals when the difference is sent from one to the other. */
+/* An arc and its reverse exchange their residuals when the difference is sent from one to the
+ * other. */
 INLINE void reverse(tile t, sweep_work *work)
 {
     (void)work;
@@ -293,10 +302,15 @@ INLINE int32_t *select_run(const uint8_t *marks, int32_t at, int32_t end, int wh
         }
         return list;
     }
-    for (; at + BYTE_GROUP <= end; at += BYTE_GROUP)
-        list = append(list, at, bytes_with(marks + at, (uint8_t)which));
-    const uint64_t last = bytes_with(marks + end - BYTE_GROUP, (uint8_t)which);
-    return append(list, at, last >> (BYTE_GROUP - (end - at)));
+    for (; at < end; at += 2 * BYTE_GROUP) {
+        /* A group that would pass the end is read from further back, and shifted into place. */
+        const int32_t low = (int32_t)lesser(at, end - BYTE_GROUP);
+        const int32_t high = (int32_t)lesser(at + BYTE_GROUP, end - BYTE_GROUP);
+        const uint64_t found = bytes_with(marks + low, (uint8_t)which) |
+                               (uint64_t)bytes_with(marks + high, (uint8_t)which) << (high - low);
+        list = append(list, low, found >> (at - low) << (at - low));
+    }
+    return list;
 }
 
 static int32_t select_tiles(const tile_grid *grid, const box *region, int which, int32_t *list)
@@ -326,8 +340,8 @@ INLINE void prefetch(tile t)
         __builtin_prefetch((const char *)t.residual + byte);
 }
 
-INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *list, int which, int passes,
-                        void (*visit)(tile, sweep_work *))
+INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *list, int which,
+                        int passes, void (*visit)(tile, sweep_work *))
 {
     enum { AHEAD = 6 };
     const tile_grid grid = *shared; /* a copy, which stores to marks cannot alias */
@@ -366,7 +380,7 @@ static sweep_work prune_region(const tile_grid *grid, const box *region, int32_t
 
 static sweep_work relax_region(const tile_grid *grid, const box *region, int32_t *list)
 {
-    return sweep(grid, region, list, DIRTY, PASSES, relax);
+    return sweep(grid, region, list, DIRTY, RELAX_PASSES, relax);
 }
 
 static sweep_work reverse_region(const tile_grid *grid, const box *region, int32_t *list)
@@ -395,24 +409,31 @@ static soft_nodes start_region(const tile_grid *shared, const box *region)
     return soft;
 }
 
+INLINE tile tile_of_node(const tile_grid *grid, const int64_t at[AXES])
+{
+    const int64_t place[AXES] = {at[X] / extent(X), at[Y] / extent(Y), at[Z] / extent(Z)};
+    return tile_at(grid, index_of(grid->size, place));
+}
+
+/* The first lane of the tile's row that holds the node at `at`. */
+INLINE lane *row_in(tile t, int plane, const int64_t at[AXES])
+{
+    vector *whole = plane == PLANE_EXCESS ? &t.own->excess
+                    : plane == PLANE_SIDE ? &t.own->closeness
+                                          : &t.residual[plane];
+    return (lane *)whole + at[Y] % extent(Y) * pitch(Y) + at[Z] % extent(Z) * pitch(Z);
+}
+
 /* Copies between a row of nodes and its place in the tiles, in the direction that `store` says. */
 INLINE void copy_row(const tile_grid *grid, int plane, span row, lane *values, bool store)
 {
-    int64_t place[AXES], first_lane = 0;
-    FOR_EACH_AXIS (axis) {
-        place[axis] = row.at[axis] / extent(axis);
-        first_lane += axis == X ? 0 : row.at[axis] % extent(axis) * pitch(axis);
-    }
-    const tile t = tile_at(grid, index_of(grid->size, place));
-    vector *first = plane == PLANE_EXCESS ? &t.own->excess
-                    : plane == PLANE_SIDE ? &t.own->closeness
-                                          : &t.residual[plane];
     const ptrdiff_t record = LANES * (plane < 0 ? sizeof(nodes) / sizeof(vector) : NEIGHBOURS);
-    lane *stored = (lane *)first + first_lane;
+    lane *stored = row_in(tile_of_node(grid, row.at), plane, row.at);
     int64_t x = row.at[X] % extent(X), left = row.length;
     while (left > 0) {
         for (; x == 0 && left >= extent(X); left -= extent(X)) {
-            memcpy(store ? stored : values, store ? values : stored, sizeof(lane) * (size_t)extent(X));
+            memcpy(store ? stored : values, store ? values : stored,
+                   sizeof(lane) * (size_t)extent(X));
             stored += record;
             values += extent(X);
         }
@@ -433,6 +454,21 @@ static void get_row(const tile_grid *grid, int plane, span row, void *lanes)
     copy_row(grid, plane, row, lanes, false);
 }
 
+static int64_t shift_value(const tile_grid *grid, int plane, const int64_t at[AXES], int64_t amount)
+{
+    const tile t = tile_of_node(grid, at);
+    *t.mark |= TOUCHED | DEFICIT;
+    return row_in(t, plane, at)[at[X] % extent(X)] += (lane)amount;
+}
+
+static int32_t take_moved(const tile_grid *grid, const box *region, int32_t *list)
+{
+    const int32_t count = select_tiles(grid, region, MOVED, list);
+    for (int32_t i = 0; i < count; i++)
+        grid->marks[list[i]] &= ~MOVED;
+    return count;
+}
+
 static int tile_extent(int axis)
 {
     return extent(axis);
@@ -446,6 +482,8 @@ const sweep_kernel VARIANT = {
     .put = put_row,
     .get = get_row,
     .start = start_region,
+    .shift = shift_value,
+    .take_moved = take_moved,
     .steps = {[SWEEP_DISCHARGE] = discharge_region,
               [SWEEP_RESET] = reset_region,
               [SWEEP_DISTURB] = disturb_region,

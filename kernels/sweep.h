@@ -54,6 +54,10 @@ typedef struct sweep_kernel {
     void (*get)(const tile_grid *grid, int plane, span nodes, void *lanes);
     /* Readies the tiles of a region, and no others, once all their planes are put. */
     soft_nodes (*start)(const tile_grid *grid, const box *region);
+    /* Adds to one value and returns the sum. A DISTURB must be the next step. */
+    int64_t (*shift)(const tile_grid *grid, int plane, const int64_t at[AXES], int64_t amount);
+    /* Lists the tiles that may have changed sides since the last call, and returns their count. */
+    int32_t (*take_moved)(const tile_grid *grid, const box *region, int32_t *list);
     sweep_function *steps[SWEEP_STEPS];
 } sweep_kernel;
 

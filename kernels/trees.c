@@ -1,11 +1,38 @@
-#include "kernels/tree_nodes.h"
-
+/*
+ * Two search trees that are kept from one augmenting path to the next (Boykov and Kolmogorov 2004).
+ *
+ * Every node with an excess is a root of the source tree, and every deficit of the sink tree.
+ * Active nodes GROW their tree over arcs with residual. Where the trees touch, flow AUGMENTs from
+ * root to root; nodes whose arc to their parent is saturated become orphans, which are ADOPTed or
+ * set free. With no active node left the flow is maximal, and the sink tree is the smallest sink
+ * side.
+ *
+ * Adoption must not close a cycle. The paper walks to the root to be sure; here depths settle it:
+ *
+ *     a node is deeper than its parent,
+ *
+ * so a neighbour that is shallower than all of an orphan's children is not below it. Depths are
+ * dealt out with gaps, which usually leaves room to adopt an equal without disturbing the subtree.
+ * A new parent may itself hang from an orphan; if that one is set free, its turn comes again.
+ *
+ * A region is solved alone by closing the arcs that leave it: a closed arc holds the complement of
+ * its residual, so it is negative, and nothing beyond it is ever read. A merge opens them again,
+ * and only needs to wake the nodes that now face another tree or none.
+ *
+ * DO, IS and LET are parentheses, except in the build that counts operations (tally.h).
+ */
 #include <string.h>
 
+#if NEIGHBOURS
+#include "kernels/grid_nodes.h"
+#else
+#include "kernels/general_nodes.h"
+#endif
+
 enum tree { FREE, SOURCE, SINK };
-enum { ROOT = -1, ORPHAN = -2 };
-enum { NO_NODE = -1, IDLE = -2 };
-enum { STEPS_BETWEEN_POLLS = 1 << 13 };
+enum { ROOT = -1, ORPHAN = -2 };  /* in place of the arc to a parent */
+enum { NO_NODE = -1, IDLE = -2 }; /* the end of a list; not on the active list */
+enum { STEPS_BETWEEN_POLLS = 1 << 13, WIDEST_GAP = 64 };
 
 typedef struct list {
     node_id first, last;
@@ -13,348 +40,523 @@ typedef struct list {
 
 typedef struct state {
     layout g;
-    const forest *graph;
+    forest *graph;
     search *task;
     list active, orphans;
-    uint32_t clock;
-    int64_t steps;
-    bool stopped;
+    node_id gap;    /* between the depths of a parent and a new child */
+    uint8_t *moved; /* NULL unless changes of side are wanted */
+    int64_t steps;  /* since the last poll */
+    bool stopped;   /* the task was given up */
+    bool too_deep;  /* depths have crept up to their limit, so the trees must be planted anew */
 } state;
 
 INLINE node_id id_of(const state *s, const node *v)
 {
-    return (node_id)(v - s->g.nodes);
+    return DO((node_id)(v - s->g.nodes));
 }
 
-INLINE bool is_closed(const state *s, node *v, arc a)
+INLINE bool is_open(const state *s, node *v, arc a)
 {
-    return *residual(&s->g, v, a) < 0;
+    return DO(*residual(&s->g, v, a) >= 0);
 }
 
-/* The residual that lets v be the parent of its neighbour w over arc a. */
+/* The residual that lets v be the parent of w, its neighbour over arc a. */
 INLINE lane *downward(const state *s, enum tree tree, node *v, arc a, node *w)
 {
     return tree == SOURCE ? residual(&s->g, v, a) : residual(&s->g, w, sister(&s->g, a));
 }
 
+/* The residual that lets w be the parent of v. */
 INLINE lane *upward(const state *s, enum tree tree, node *v, arc a, node *w)
 {
     return downward(s, tree == SOURCE ? SINK : SOURCE, v, a, w);
 }
 
-INLINE void activate(state *s, node *v)
+INLINE void note_move(const state *s, const node *v)
 {
-    if (v->next_active != IDLE)
+    if (s->moved)
+        s->moved[(size_t)(v - s->g.nodes) / NODES_A_MOVED_FLAG] = true;
+}
+
+INLINE void set_tree(state *restrict s, node *v, enum tree tree)
+{
+    DO(v->tree = tree);
+    note_move(s, v);
+}
+
+INLINE void activate(state *restrict s, node *v)
+{
+    if (IS(v->next_active != IDLE))
         return;
-    const node_id id = id_of(s, v);
-    v->next_active = NO_NODE;
-    if (s->active.first == NO_NODE)
-        s->active.first = id;
+    const node_id id = LET(id_of(s, v));
+    DO(v->next_active = NO_NODE);
+    if (IS(s->active.first == NO_NODE))
+        DO(s->active.first = id);
     else
-        s->g.nodes[s->active.last].next_active = id;
-    s->active.last = id;
+        DO(s->g.nodes[s->active.last].next_active = id);
+    DO(s->active.last = id);
 }
 
-INLINE void orphan_first(state *s, node *v)
+/* Orphans nearer the root go first, so that their subtrees are settled before others adopt them. */
+INLINE void make_orphan(state *restrict s, node *v, bool urgent)
 {
-    const node_id id = id_of(s, v);
-    v->parent = ORPHAN;
-    v->next_orphan = s->orphans.first;
-    if (s->orphans.first == NO_NODE)
-        s->orphans.last = id;
-    s->orphans.first = id;
+    const node_id id = LET(id_of(s, v));
+    DO(v->parent = ORPHAN);
+    if (IS(s->orphans.first == NO_NODE)) {
+        DO(v->next_orphan = NO_NODE);
+        DO(s->orphans.first = s->orphans.last = id);
+    } else if (urgent) {
+        DO(v->next_orphan = s->orphans.first);
+        DO(s->orphans.first = id);
+    } else {
+        DO(v->next_orphan = NO_NODE);
+        DO(s->g.nodes[s->orphans.last].next_orphan = id);
+        DO(s->orphans.last = id);
+    }
 }
 
-INLINE void orphan_last(state *s, node *v)
-{
-    const node_id id = id_of(s, v);
-    v->parent = ORPHAN;
-    v->next_orphan = NO_NODE;
-    if (s->orphans.first == NO_NODE)
-        s->orphans.first = id;
-    else
-        s->g.nodes[s->orphans.last].next_orphan = id;
-    s->orphans.last = id;
-}
-
-static void poll(state *s)
+static void poll_task(state *s)
 {
     s->task->steps += s->steps;
-    s->stopped |= s->task->give_up(s->task->context, s->steps);
     s->steps = 0;
+    s->stopped = s->stopped || s->task->give_up(s->task);
 }
 
-static void restart_clock(state *s)
+/* Counts steps, and says whether to go on. */
+INLINE bool carry_on(state *restrict s, int64_t steps)
 {
-    FOR_EACH_ROW (row, &s->task->region)
-        for (int64_t i = 0; i < row.length; i++)
-            s->g.nodes[index_of(s->graph->size, row.at) + i].stamp = 0;
-    s->clock = 0;
+    if ((s->steps += steps) >= STEPS_BETWEEN_POLLS)
+        poll_task(s);
+    return !s->stopped;
 }
 
-INLINE lane bottleneck(state *s, enum tree tree, node *v, lane amount)
+/* Scanning the arcs of a general graph's node is a step for every few of them. */
+INLINE int64_t steps_to_scan(const node *v)
 {
-    for (arc a; (a = v->parent) != ROOT; s->steps++) {
-        node *parent = head(&s->g, v, a);
-        const lane room = *upward(s, tree, v, a, parent);
-        amount = room < amount ? room : amount;
-        v = parent;
+#if NEIGHBOURS
+    (void)v;
+    return 1;
+#else
+    return 1 + (v[1].first_arc - v->first_arc) / 4;
+#endif
+}
+
+INLINE lane bottleneck(state *restrict s, enum tree tree, node *v, lane amount)
+{
+    int64_t steps = 0;
+    for (arc a; IS((a = v->parent) != ROOT); steps++) {
+        node *parent = LET(head(&s->g, v, a));
+        const lane room = LET(*upward(s, tree, v, a, parent));
+        DO(amount = room < amount ? room : amount);
+        DO(v = parent);
     }
-    const lane supply = tree == SOURCE ? v->excess : -v->excess;
-    return supply < amount ? supply : amount;
+    s->steps += steps;
+    const lane supply = tree == SOURCE ? LET(v->excess) : LET((lane)-v->excess);
+    return DO(supply < amount ? supply : amount);
 }
 
-INLINE void push_to_root(state *s, enum tree tree, node *v, lane amount)
+INLINE void push_to_root(state *restrict s, enum tree tree, node *v, lane amount)
 {
-    for (arc a; (a = v->parent) != ROOT;) {
-        node *parent = head(&s->g, v, a);
-        *downward(s, tree, v, a, parent) += amount;
-        if ((*upward(s, tree, v, a, parent) -= amount) == 0)
-            orphan_first(s, v);
-        v = parent;
+    for (arc a; IS((a = v->parent) != ROOT);) {
+        node *parent = LET(head(&s->g, v, a));
+        DO(*downward(s, tree, v, a, parent) += amount);
+        if (IS((*upward(s, tree, v, a, parent) -= amount) == 0))
+            make_orphan(s, v, true);
+        DO(v = parent);
     }
-    if ((v->excess -= tree == SOURCE ? amount : -amount) == 0)
-        orphan_first(s, v);
+    note_move(s, v);
+    if (tree == SOURCE ? IS((v->excess -= amount) == 0) : IS((v->excess += amount) == 0))
+        make_orphan(s, v, true);
 }
 
-INLINE void augment(state *s, node *v, arc a)
+/* Arc a runs from v, in the source tree, into the sink tree. */
+INLINE void augment(state *restrict s, node *v, arc a)
 {
-    node *w = head(&s->g, v, a);
-    lane amount = *residual(&s->g, v, a);
-    amount = bottleneck(s, SOURCE, v, amount);
-    amount = bottleneck(s, SINK, w, amount);
-    *residual(&s->g, v, a) -= amount;
-    *residual(&s->g, w, sister(&s->g, a)) += amount;
+    node *w = LET(head(&s->g, v, a));
+    lane amount = LET(*residual(&s->g, v, a));
+    DO(amount = bottleneck(s, SOURCE, v, amount));
+    DO(amount = bottleneck(s, SINK, w, amount));
+    const arc back = LET(sister(&s->g, a));
+    DO(*residual(&s->g, v, a) -= amount);
+    DO(*residual(&s->g, w, back) += amount);
     push_to_root(s, SOURCE, v, amount);
     push_to_root(s, SINK, w, amount);
 }
 
-INLINE int32_t true_depth(state *s, node *start)
+/* Takes v out of its tree. Its children become orphans, and neighbours may grow into it again. */
+INLINE void set_free(state *restrict s, enum tree tree, node *v)
 {
-    int32_t depth = 0;
-    node *v = start;
-    for (; v->parent >= 0 && v->stamp != s->clock; depth++)
-        v = head(&s->g, v, v->parent);
-    s->steps += depth;
-    if (v->parent == ORPHAN)
-        return INT32_MAX;
-    const node *known = v;
-    depth += v->depth;
-    int32_t d = depth;
-    for (v = start; v != known; v = head(&s->g, v, v->parent)) {
-        v->stamp = s->clock;
-        v->depth = d--;
-    }
-    v->stamp = s->clock;
-    return depth;
-}
-
-INLINE void adopt(state *s, enum tree tree, node *v)
-{
-    arc best = ORPHAN;
-    int32_t least = INT32_MAX;
+    set_tree(s, v, FREE);
     FOR_EACH_ARC (a, v) {
-        if (is_closed(s, v, a))
+        if (!IS(is_open(s, v, a)))
             continue;
-        node *w = head(&s->g, v, a);
-        if (w->tree != tree || *upward(s, tree, v, a, w) == 0)
-            continue;
-        const int32_t depth = true_depth(s, w);
-        if (depth < least) {
-            least = depth;
-            best = a;
-        }
-    }
-    if (best != ORPHAN) {
-        v->parent = (stored_arc)best;
-        v->stamp = s->clock;
-        v->depth = least + 1;
-        return;
-    }
-    v->tree = FREE;
-    FOR_EACH_ARC (a, v) {
-        if (is_closed(s, v, a))
-            continue;
-        node *w = head(&s->g, v, a);
-        if (w->tree != tree)
-            continue;
-        if (*upward(s, tree, v, a, w) != 0)
+        node *w = LET(head(&s->g, v, a));
+        const bool kin = LET(w->tree == tree);
+        if (IS(kin & (*upward(s, tree, v, a, w) != 0) & (w->next_active == IDLE)))
             activate(s, w);
-        if (w->parent == sister(&s->g, a))
-            orphan_last(s, w);
+        if (IS(kin & (w->parent == sister(&s->g, a))))
+            make_orphan(s, w, false);
     }
 }
 
-static void augment_and_adopt(state *s, node *from, arc a)
+/* `depth` if `applies`, and otherwise more than any depth; without a branch, which would miss. */
+INLINE node_id depth_if(bool applies, node_id depth)
 {
-    if (s->clock == UINT32_MAX)
-        restart_clock(s);
-    s->clock++;
-    augment(s, from, a);
-    while (s->orphans.first != NO_NODE) {
-        node *v = &s->g.nodes[s->orphans.first];
-        s->orphans.first = v->next_orphan;
-        if (v->tree == SOURCE)
-            adopt(s, SOURCE, v);
-        else
-            adopt(s, SINK, v);
-        if (++s->steps >= STEPS_BETWEEN_POLLS) {
-            poll(s);
-            if (s->stopped)
-                return;
-        }
-    }
+    return DO((depth | (applies - 1)) & ID_MAX);
 }
 
-INLINE void grow(state *s, enum tree tree, node *v)
+INLINE void adopt(state *restrict s, enum tree tree, node *v)
 {
+    arc best = LET(ORPHAN);
+    node_id parent_depth = LET(ID_MAX), child_depth = LET(ID_MAX);
     FOR_EACH_ARC (a, v) {
-        if (is_closed(s, v, a))
+        if (!IS(is_open(s, v, a)))
             continue;
-        node *w = head(&s->g, v, a);
-        while (*downward(s, tree, v, a, w) != 0) {
-            if (w->tree == tree) {
-#ifndef NOREP
-                if (w->stamp <= v->stamp && w->depth > v->depth + 1) {
-                    w->parent = (stored_arc)sister(&s->g, a);
-                    w->stamp = v->stamp;
-                    w->depth = v->depth + 1;
-                }
-#endif
-                break;
+        node *w = LET(head(&s->g, v, a));
+        const bool kin = LET(w->tree == tree);
+        const bool is_child = LET(kin & (w->parent == sister(&s->g, a)));
+        const bool may_adopt = LET(kin & (w->parent != ORPHAN) & (*upward(s, tree, v, a, w) != 0));
+        const node_id depth = LET(w->depth);
+        const node_id child = LET(depth_if(is_child, depth)),
+                      offer = LET(depth_if(may_adopt, depth));
+        DO(child_depth = child < child_depth ? child : child_depth);
+        DO(best = offer < parent_depth ? a : best);
+        DO(parent_depth = offer < parent_depth ? offer : parent_depth);
+    }
+    const node_id room = LET((child_depth - parent_depth) / 2);
+    if (IS(room > 0)) {
+        DO(v->parent = (stored_arc)best);
+        DO(v->depth = parent_depth + (room < s->gap ? room : s->gap));
+    } else {
+        set_free(s, tree, v);
+    }
+}
+
+INLINE node *next_orphan(state *restrict s)
+{
+    node *v = LET(&s->g.nodes[s->orphans.first]);
+    DO(s->orphans.first = v->next_orphan);
+    return v;
+}
+
+INLINE void settle(state *restrict s, node *orphan)
+{
+    if (IS(orphan->tree == SOURCE))
+        adopt(s, SOURCE, orphan);
+    else
+        adopt(s, SINK, orphan);
+}
+
+static void augment_and_adopt(state *restrict s, node *from, arc a)
+{
+    STAGE(AUGMENT);
+    augment(s, from, a);
+    STAGE(ADOPT);
+    for (bool going = true; going && IS(s->orphans.first != NO_NODE);) {
+        node *v = next_orphan(s);
+        settle(s, v);
+        going = carry_on(s, steps_to_scan(v));
+    }
+    STAGE(GROW);
+}
+
+/* Claims v's free neighbours, and those of its own tree that it brings nearer the root. */
+INLINE void grow(state *restrict s, enum tree tree, node *v)
+{
+    const enum tree other = tree == SOURCE ? SINK : SOURCE;
+    FOR_EACH_ARC (a, v) {
+        if (!IS(is_open(s, v, a)))
+            continue;
+        node *w = LET(head(&s->g, v, a));
+        while (IS((*downward(s, tree, v, a, w) != 0) &
+                  ((w->tree != tree) | (w->depth - s->gap > v->depth)))) {
+            if (IS(w->tree == other)) {
+                augment_and_adopt(s, tree == SOURCE ? v : w, tree == SOURCE ? a : sister(&s->g, a));
+                if (IS(v->tree != tree) || s->stopped)
+                    return;
+                continue;
             }
-            if (w->tree == FREE) {
-                w->tree = tree;
-                w->parent = (stored_arc)sister(&s->g, a);
-                w->stamp = v->stamp;
-                w->depth = v->depth + 1;
+            if ((s->too_deep = v->depth >= ID_MAX - s->gap))
+                return;
+            DO(w->parent = (stored_arc)sister(&s->g, a));
+            DO(w->depth = v->depth + s->gap);
+            if (IS(w->tree == FREE)) {
+                set_tree(s, w, tree);
                 activate(s, w);
-                break;
             }
-            if (tree == SOURCE)
-                augment_and_adopt(s, v, a);
-            else
-                augment_and_adopt(s, w, sister(&s->g, a));
-            if (v->tree != tree || s->stopped)
+            break;
+        }
+    }
+}
+
+INLINE node *first_of(const state *s, span row)
+{
+    return &s->g.nodes[index_of(s->graph->size, row.at)];
+}
+
+/* Pushes between v and the neighbours before it, where one has an excess and the other a deficit.
+ */
+INLINE void push_next_door(state *restrict s, node *v)
+{
+    lane own = LET(v->excess);
+    FOR_EACH_ARC (a, v) {
+        if (!IS(runs_back(&s->g, v, a)) || !IS(is_open(s, v, a)))
+            continue;
+        node *w = LET(head(&s->g, v, a));
+        const lane theirs = LET(w->excess);
+        if (NEIGHBOURS != 4 &&
+            IS((own ^ theirs) >= 0)) /* with 4, testing costs more than it saves */
+            continue;
+        lane *forth = residual(&s->g, v, a), *back = residual(&s->g, w, sister(&s->g, a));
+        lane out = LET(own < -theirs ? own : (lane)-theirs),
+             in = LET(theirs < -own ? theirs : (lane)-own);
+        DO(out = out < *forth ? out : *forth);
+        DO(in = in < *back ? in : *back);
+        const lane amount = LET((lane)((out > 0 ? out : 0) - (in > 0 ? in : 0)));
+        DO(own -= amount);
+        DO(w->excess += amount);
+        DO(*forth -= amount);
+        DO(*back += amount);
+    }
+    DO(v->excess = own);
+}
+
+/* No flow can pass between roots now, so only a root with a free neighbour needs to be active. */
+INLINE void plant(state *restrict s, node *v)
+{
+    const lane excess = LET(v->excess);
+    DO(v->tree = (excess > 0) * SOURCE + (excess < 0) * SINK);
+    DO(v->parent = ROOT);
+    DO(v->depth = (node_id)s->task->root_depth);
+    DO(v->next_active = IDLE);
+    if (IS(excess == 0))
+        return;
+    bool can_grow = LET(false);
+    FOR_EACH_ARC (a, v)
+        if (IS(is_open(s, v, a)))
+            DO(can_grow |= head(&s->g, v, a)->excess == 0);
+    if (IS(can_grow))
+        activate(s, v);
+}
+
+INLINE void fence(state *restrict s, node *v, whereabouts where)
+{
+    FOR_EACH_ARC (a, v)
+        if (IS(leaves(&s->g, where, a)) && IS(is_open(s, v, a))) {
+            const node_id id = LET(id_of(s, v));
+            DO(*residual(&s->g, v, a) = (lane) ~*residual(&s->g, v, a));
+            DO(s->graph->fenced[id] = true);
+        }
+}
+
+/* Starts the region's trees from its excesses alone. */
+static void plant_region(state *restrict s)
+{
+    STAGE(PLANT);
+    const box region = s->task->region;
+    FOR_EACH_ROW (row, &region) {
+        node *v = first_of(s, row);
+        for (span here = row; IS(here.at[X] < region.high[X]); DO(here.at[X]++), DO(v++)) {
+            const whereabouts where = locate(&region, here.at);
+            if (IS(may_leave(where)))
+                fence(s, v, where);
+            push_next_door(s, v);
+            if (!carry_on(s, 1))
                 return;
         }
     }
-}
-
-static void search_all(state *s)
-{
-    while (s->active.first != NO_NODE && !s->stopped) {
-        node *v = &s->g.nodes[s->active.first];
-        s->active.first = v->next_active;
-        v->next_active = IDLE;
-        if (v->tree == SOURCE)
-            grow(s, SOURCE, v);
-        else if (v->tree == SINK)
-            grow(s, SINK, v);
-        if (++s->steps >= STEPS_BETWEEN_POLLS)
-            poll(s);
-    }
-    poll(s);
-    s->task->clock = s->clock;
-}
-
-static state state_of(const forest *graph, search *task)
-{
-    const list empty = {NO_NODE, NO_NODE};
-    return (state){layout_of(graph), graph, task, empty, empty, task->clock, 0, false};
-}
-
-static void solve_region(const forest *graph, search *task)
-{
-    state s = state_of(graph, task);
-    const box region = task->region;
-    FOR_EACH_ROW (row, &region) {
-        int64_t id = index_of(graph->size, row.at);
-        for (span here = row; here.at[X] < region.high[X]; here.at[X]++, id++) {
-            node *v = &s.g.nodes[id];
-            if (on_rim(&region, here.at)) {
-                FOR_EACH_ARC (a, v)
-                    if (leaves(&s.g, &region, here.at, a)) {
-                        *residual(&s.g, v, a) = ~*residual(&s.g, v, a);
-                        graph->fenced[id] = true;
-                    }
-            }
-            v->tree = (v->excess > 0) * SOURCE + (v->excess < 0) * SINK;
-            v->parent = ROOT;
-            v->next_active = IDLE;
-            if (v->excess)
-                activate(&s, v);
+    s->active.first = NO_NODE;
+    FOR_EACH_ROW (row, &region)
+        for (node *v = first_of(s, row), *end = v + row.length; IS(v < end); DO(v++)) {
+            plant(s, v);
+            if (!carry_on(s, 1))
+                return;
         }
-        if ((s.steps += row.length) >= STEPS_BETWEEN_POLLS)
-            poll(&s);
-        if (s.stopped)
-            return;
-    }
-    search_all(&s);
 }
 
-static void merge_region(const forest *graph, search *task)
+static void replant(state *s)
 {
-    state s = state_of(graph, task);
+    s->too_deep = false;
+    s->task->root_depth = 0;
+    if (s->moved)
+        memset(s->moved, true, (size_t)divide_up(volume_of(&s->task->region), NODES_A_MOVED_FLAG));
+    plant_region(s);
+    STAGE(GROW);
+}
+
+static void grow_until_done(state *restrict s)
+{
+    STAGE(GROW);
+    for (bool going = !s->stopped; going && IS(s->active.first != NO_NODE);) {
+        node *v = LET(&s->g.nodes[s->active.first]);
+        DO(s->active.first = v->next_active);
+        DO(v->next_active = IDLE);
+        if (IS(v->tree == SOURCE))
+            grow(s, SOURCE, v);
+        else if (IS(v->tree == SINK))
+            grow(s, SINK, v);
+        if (s->too_deep)
+            replant(s);
+        going = carry_on(s, steps_to_scan(v));
+    }
+    s->task->steps += s->steps;
+}
+
+static state start(forest *graph, search *task)
+{
+    COUNT_IN(task->counts);
+    /* A path through every node must fit, with half the range to spare. */
+    const int64_t gap = ID_MAX / 2 / (graph->size[X] * graph->size[Y] * graph->size[Z]);
+    const list empty = {NO_NODE, NO_NODE};
+    return (state){layout_of(graph), graph, task, empty, empty, (node_id)clamp(gap, 1, WIDEST_GAP)};
+}
+
+static void solve_region(forest *graph, search *task)
+{
+    state s = start(graph, task);
+    plant_region(&s);
+    grow_until_done(&s);
+}
+
+/* Returns whether the node is still fenced. */
+INLINE bool open_seam(state *restrict s, node *v, whereabouts where)
+{
+    bool fenced = LET(false);
+    FOR_EACH_ARC (a, v) {
+        if (IS(is_open(s, v, a)))
+            continue;
+        if (IS(leaves(&s->g, where, a))) {
+            DO(fenced = true);
+            continue;
+        }
+        DO(*residual(&s->g, v, a) = (lane) ~*residual(&s->g, v, a));
+        if (IS((v->tree != FREE) & (v->tree != head(&s->g, v, a)->tree)))
+            activate(s, v);
+    }
+    return fenced;
+}
+
+static void merge_region(forest *graph, search *task)
+{
+    state s = start(graph, task);
+    STAGE(MERGE);
     const box region = task->region;
     FOR_EACH_ROW (row, &region) {
         const int64_t first = index_of(graph->size, row.at);
-        uint8_t *const fences = graph->fenced + first, *const end = fences + row.length;
-        for (uint8_t *fence = fences; (fence = memchr(fence, true, (size_t)(end - fence))); fence++) {
-            node *v = &s.g.nodes[first + (fence - fences)];
-            const int64_t at[AXES] = {row.at[X] + (fence - fences), row.at[Y], row.at[Z]};
-            *fence = false;
-            FOR_EACH_ARC (a, v) {
-                if (!is_closed(&s, v, a))
-                    continue;
-                if (leaves(&s.g, &region, at, a)) {
-                    *fence = true;
-                    continue;
-                }
-                *residual(&s.g, v, a) = ~*residual(&s.g, v, a);
-                if (v->tree != FREE && v->tree != head(&s.g, v, a)->tree)
-                    activate(&s, v);
-            }
-            s.steps++;
+        const uint8_t *const flags = graph->fenced + first, *const end = flags + row.length;
+        for (const uint8_t *flag = flags; (flag = memchr(flag, true, (size_t)(end - flag)));
+             flag++) {
+            const int64_t id = LET(first + (flag - flags));
+            const int64_t at[AXES] = {row.at[X] + (flag - flags), row.at[Y], row.at[Z]};
+            DO(graph->fenced[id] = open_seam(&s, &s.g.nodes[id], locate(&region, at)));
+            if (!carry_on(&s, 1))
+                return;
         }
-        if (s.steps >= STEPS_BETWEEN_POLLS)
-            poll(&s);
-        if (s.stopped)
-            return;
     }
-    search_all(&s);
+    grow_until_done(&s);
 }
 
-static void put_row(const forest *graph, int plane, span row, const void *lanes)
+/* Between solves the active list is empty, so its links can hold the shifted nodes. */
+static int64_t shift_value(forest *graph, int64_t id, int64_t arc_or_excess, int64_t amount)
 {
-    node *first = (node *)graph->nodes + index_of(graph->size, row.at);
+    node *v = (node *)graph->nodes + id;
+    if (v->next_active == IDLE) {
+        v->next_active = (node_id)(graph->shifted - 1);
+        graph->shifted = id + 1;
+    }
+    const layout g = layout_of(graph);
+    return *(arc_or_excess == PLANE_EXCESS ? &v->excess : residual(&g, v, (arc)arc_or_excess)) +=
+           (lane)amount;
+}
+
+INLINE void make_root(state *s, node *v)
+{
+    const enum tree tree = v->excess > 0 ? SOURCE : SINK;
+    if (v->tree != tree && v->tree != FREE)
+        set_free(s, v->tree, v);
+    set_tree(s, v, tree);
+    v->parent = ROOT;
+    v->depth = 0;
+}
+
+/* Every shifted node is made active and an orphan, and then a root if it has an excess. */
+static void repair_trees(forest *graph, search *task)
+{
+    state s = start(graph, task);
+    STAGE(ADOPT);
+    s.moved = graph->moved;
+    s.active.first = (node_id)(graph->shifted - 1);
+    graph->shifted = 0;
+    for (node_id id = s.active.first; id != NO_NODE; id = s.g.nodes[id].next_active) {
+        node *v = &s.g.nodes[s.active.last = id];
+        note_move(&s, v);
+        if (v->tree != FREE || v->excess)
+            make_orphan(&s, v, false);
+    }
+    while (s.orphans.first != NO_NODE && carry_on(&s, 1)) {
+        node *v = next_orphan(&s);
+        if (v->excess)
+            make_root(&s, v);
+        else
+            settle(&s, v);
+    }
+    grow_until_done(&s);
+}
+
+INLINE node *node_at(const forest *graph, int64_t index)
+{
+    return (node *)graph->nodes + (!NEIGHBOURS && graph->place ? graph->place[index] : index);
+}
+
+static void put_row(const forest *shared, int plane, span row, const void *lanes)
+{
+    const forest graph = *shared;
+    const int64_t first = index_of(graph.size, row.at);
     const lane *values = lanes;
     for (int64_t i = 0; plane == PLANE_EXCESS && i < row.length; i++)
-        first[i].excess = values[i];
+        node_at(&graph, first + i)->excess = values[i];
+#if NEIGHBOURS
     for (int64_t i = 0; plane >= 0 && i < row.length; i++)
-        first[i].residual[plane] = values[i];
+        node_at(&graph, first + i)->residual[plane] = values[i];
+#endif
 }
 
-static void get_row(const forest *graph, int plane, span row, void *lanes)
+static void get_row(const forest *shared, int plane, span row, void *lanes)
 {
-    const node *first = (node *)graph->nodes + index_of(graph->size, row.at);
+    const forest graph = *shared;
+    const int64_t first = index_of(graph.size, row.at);
     lane *values = lanes;
     for (int64_t i = 0; plane == PLANE_EXCESS && i < row.length; i++)
-        values[i] = first[i].excess;
+        values[i] = node_at(&graph, first + i)->excess;
     for (int64_t i = 0; plane == PLANE_SIDE && i < row.length; i++)
-        values[i] = first[i].tree == SINK;
-    for (int64_t i = 0; plane >= 0 && i < row.length; i++) {
-        const lane value = first[i].residual[plane];
-        values[i] = value < 0 ? ~value : value;
-    }
+        values[i] = node_at(&graph, first + i)->tree == SINK;
+#if NEIGHBOURS
+    for (int64_t i = 0; plane >= 0 && i < row.length; i++)
+        values[i] = node_at(&graph, first + i)->residual[plane];
+#endif
 }
 
 const tree_kernel VARIANT = {
     .neighbours = NEIGHBOURS,
     .lane_bits = LANE_BITS,
+    .index_bits = INDEX_BITS,
+    .counted = COUNTED,
     .node_bytes = sizeof(node),
+    .link_bytes = LINK_BYTES,
+    .widths = {[HPGC_ARRAY_RESIDUAL] = sizeof(lane),
+               [HPGC_ARRAY_EXCESS] = sizeof(lane),
+               [HPGC_ARRAY_TREE] = 1,
+               [HPGC_ARRAY_PARENT] = sizeof(stored_arc),
+               [HPGC_ARRAY_DEPTH] = sizeof(node_id),
+               [HPGC_ARRAY_QUEUES] = sizeof(node_id),
+               [HPGC_ARRAY_TOPOLOGY] = sizeof(node_id),
+               [HPGC_ARRAY_FENCES] = 1},
     .put = put_row,
     .get = get_row,
     .solve = solve_region,
     .merge = merge_region,
+    .shift = shift_value,
+    .repair = repair_trees,
 };
+
+_Static_assert(__COUNTER__ <= MAX_SITES, "raise MAX_SITES");

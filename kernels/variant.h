@@ -3,7 +3,9 @@
  * each combination of the values that it varies in, and lists the results in a table:
  *
  *   LANE_BITS   16, 32 or 64
- *   NEIGHBOURS  4, 6, 8 or 26
+ *   NEIGHBOURS  4, 6, 8 or 26; 0 for general graphs
+ *   INDEX_BITS  32 or 64: how general graphs number their nodes and arcs
+ *   COUNTED     1 to count operations, as tally.h describes
  *   SIMD        an hpgc_simd
  *   VARIANT     the name under which this build's functions are exported
  */
@@ -23,7 +25,9 @@ typedef int64_t lane;
 #define LANE_MAX INT64_MAX
 #endif
 
-#define FOR_EACH_DIRECTION(k) UNROLLED for (int k = 0; k < NEIGHBOURS; k++)
+#define FOR_EACH_DIRECTION(k) \
+    UNROLLED                  \
+    for (int k = 0; k < NEIGHBOURS; k++)
 
 INLINE int step(int direction, int axis)
 {

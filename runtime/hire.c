@@ -67,7 +67,8 @@ static crew *find_idle(const hire *terms)
 
 /*
  * When asked to pin, hold the caller on its CPU. By default only move it there, off the helpers'
- * CPUs: the kernel has no reason to move it again, and its callbacks see the mask that it came with.
+ * CPUs: the kernel has no reason to move it again, and its callbacks see the mask that it came
+ * with.
  */
 static void seat_caller(hire *terms, bool hold)
 {

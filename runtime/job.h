@@ -1,10 +1,11 @@
 /*
  * A job is a set of tasks, and the policy that hands them to workers.
  *
- * The first `leaves` tasks are ready at once. Each worker owns an equal run of them, so neighbouring
- * tasks meet on one core, and comes back to the same memory job after job. One that runs dry takes
- * from the far end of the nearest run that has any left. The other tasks form a tree over the
- * leaves: the worker that ends a task's last child goes on to that task, so nothing ever waits.
+ * The first `leaves` tasks are ready at once. Each worker owns an equal run of them, so
+ * neighbouring tasks meet on one core, and comes back to the same memory job after job. One that
+ * runs dry takes from the far end of the nearest run that has any left. The other tasks form a tree
+ * over the leaves: the worker that ends a task's last child goes on to that task, so nothing ever
+ * waits.
  *
  * Real workers and the replay's virtual ones share this code.
  */

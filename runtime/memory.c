@@ -22,6 +22,7 @@ typedef struct header {
     void *start;
     size_t footprint;
     bool mapped;
+    struct header *next_spare;
 } header;
 
 static bool is_mapped(const memory *account, size_t bytes)
@@ -43,8 +44,8 @@ size_t hpgc_footprint(const memory *account, size_t bytes)
 
 static char *map_huge_pages(size_t bytes)
 {
-    char *start = mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start =
+        mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
     const size_t gap = gap_to(start, HUGE_PAGE);
@@ -71,9 +72,48 @@ static hpgc_status check_limit(const memory *account, size_t need)
         return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f MB), but the limit is %zu", need,
                     1e-6 * (double)need, account->limit);
     if (!account->limit && need >= ASK_FROM && need > hpgc_machine_memory())
-        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f GB), but there are %.1f GB", need,
-                    1e-9 * (double)need, 1e-9 * (double)hpgc_machine_memory());
+        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f GB), but there are %.1f GB",
+                    need, 1e-9 * (double)need, 1e-9 * (double)hpgc_machine_memory());
     return HPGC_OK;
+}
+
+static header *header_of(void *block)
+{
+    return (header *)((char *)block - CACHE_LINE);
+}
+
+static void give_back(header head)
+{
+    const hpgc_allocator hooks = head.account->hooks;
+    head.account->used -= head.footprint;
+    if (head.mapped)
+        munmap(head.start, head.footprint);
+    else if (hooks.release)
+        hooks.release(hooks.context, head.start);
+    else
+        free(head.start);
+}
+
+static void free_spares(memory *account)
+{
+    while (account->spares) {
+        const header spare = *account->spares;
+        account->spares = spare.next_spare;
+        give_back(spare);
+    }
+}
+
+static char *take_spare(memory *account, size_t footprint, size_t bytes)
+{
+    for (header **link = &account->spares; *link; link = &(*link)->next_spare) {
+        header *spare = *link;
+        if (spare->footprint == footprint) {
+            *link = spare->next_spare;
+            return memset((char *)spare + CACHE_LINE, 0, bytes);
+        }
+    }
+    free_spares(account);
+    return NULL;
 }
 
 hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void *pointer)
@@ -82,6 +122,11 @@ hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2)
         return FAIL(HPGC_TOO_LARGE, "%zu items of %zu bytes are too large", count, item_bytes);
     const size_t footprint = hpgc_footprint(account, bytes);
+    char *block = take_spare(account, footprint, bytes);
+    if (block) {
+        memcpy(pointer, &block, sizeof block);
+        return HPGC_OK;
+    }
     TRY(check_limit(account, account->used + footprint));
 
     const bool mapped = is_mapped(account, bytes);
@@ -92,8 +137,8 @@ hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void
     if (account->used > account->peak)
         account->peak = account->used;
 
-    char *block = start + gap_to(start, CACHE_LINE) + CACHE_LINE;
-    *(header *)(block - CACHE_LINE) = (header){account, start, footprint, mapped};
+    block = start + gap_to(start, CACHE_LINE) + CACHE_LINE;
+    *header_of(block) = (header){account, start, footprint, mapped};
     memcpy(pointer, &block, sizeof block);
     return HPGC_OK;
 }
@@ -102,13 +147,22 @@ void hpgc_release(void *block)
 {
     if (!block)
         return;
-    const header head = *(header *)((char *)block - CACHE_LINE);
-    const hpgc_allocator hooks = head.account->hooks;
-    head.account->used -= head.footprint;
-    if (head.mapped)
-        munmap(head.start, head.footprint);
-    else if (hooks.release)
-        hooks.release(hooks.context, head.start);
-    else
-        free(head.start);
+    header *head = header_of(block);
+    if (head->account->recycles) {
+        head->next_spare = head->account->spares;
+        head->account->spares = head;
+    } else {
+        give_back(*head);
+    }
+}
+
+void hpgc_rehome(void *block, memory *account)
+{
+    header_of(block)->account = account;
+}
+
+void hpgc_stop_recycling(memory *account)
+{
+    account->recycles = false;
+    free_spares(account);
 }

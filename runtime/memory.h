@@ -11,6 +11,9 @@ typedef struct memory {
     hpgc_allocator hooks;
     size_t limit; /* 0: the machine's memory */
     size_t used, peak;
+    /* Released blocks are kept for the next requests of their sizes; any other size frees them. */
+    bool recycles;
+    struct header *spares;
 } memory;
 
 /* What allocating `bytes` adds to `used`. */
@@ -26,6 +29,11 @@ hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void
 
 /* Gives a block, or NULL, back to the account that it came from, which must not have moved. */
 void hpgc_release(void *block);
+
+/* Tells a block where its account has moved, for an object that holds its own. */
+void hpgc_rehome(void *block, memory *account);
+
+void hpgc_stop_recycling(memory *account);
 
 /*
  * Several arrays in one block. A layout function carves them from an arena, and is called twice:

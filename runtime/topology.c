@@ -132,13 +132,14 @@ hpgc_status hpgc_check_pin(const char *pin)
     int cpus[MAX_CPUS];
     const int count = parse_cpus(pin, cpus);
     if (!count)
-        return FAIL(HPGC_INVALID,
-                    "pin must be auto, compact, scatter, none or a CPU list such as 0-3,8, not '%s'",
-                    pin);
+        return FAIL(
+            HPGC_INVALID,
+            "pin must be auto, compact, scatter, none or a CPU list such as 0-3,8, not '%s'", pin);
     const cpu_mask allowed = hpgc_allowed_cpus();
     for (int i = 0; i < count; i++)
         if (!holds(&allowed, (unsigned long)cpus[i]))
-            return FAIL(HPGC_INVALID, "cannot pin to CPU %d: this thread may not run there", cpus[i]);
+            return FAIL(HPGC_INVALID, "cannot pin to CPU %d: this thread may not run there",
+                        cpus[i]);
     return HPGC_OK;
 }
 

@@ -8,7 +8,7 @@ static int64_t count_regions(const hierarchy *self, int level)
 {
     int64_t count = 1;
     FOR_EACH_AXIS (axis)
-        count *= divide_up(self->size[axis], self->side[level][axis]);
+        count *= greater(1, divide_up(self->size[axis], self->side[level][axis]));
     return count;
 }
 

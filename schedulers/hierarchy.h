@@ -17,8 +17,8 @@ enum { MAX_LEVELS = 40 };
 typedef struct hierarchy {
     int64_t size[AXES];
     int levels;
-    int64_t side[MAX_LEVELS][AXES];    /* of a whole region of each level, in nodes */
-    int32_t first[MAX_LEVELS + 1];     /* task of each level; at `levels`, the count of all */
+    int64_t side[MAX_LEVELS][AXES]; /* of a whole region of each level, in nodes */
+    int32_t first[MAX_LEVELS + 1];  /* task of each level; at `levels`, the count of all */
     box *regions;
     task_link *links;
 } hierarchy;

@@ -10,13 +10,35 @@
 #include "schedulers/hierarchy.h"
 #include "schedulers/solver.h"
 
+/* The name of the jobs whose tasks are the hierarchy's, in order. */
+#define TREES_JOB "trees"
+
+/* What one task did, by the counted kernel. */
+typedef struct task_census {
+    int level, worker;
+    int64_t nodes, bytes; /* of its region */
+    hpgc_operations stages[HPGC_STAGES];
+    hpgc_traffic traffic[HPGC_ARRAYS];
+} task_census;
+
+/* Given in a solver_shape, it has the solver count its operations. The caller releases `tasks`. */
+typedef struct census {
+    memory *account;
+    int32_t count;
+    task_census *tasks;
+} census;
+
 typedef struct merger {
     solver base;
     const tree_kernel *kernel;
     forest graph;
     hierarchy tasks;
-    _Atomic uint32_t *clocks; /* for each task, the latest stamp in its region */
-    int64_t *task_steps;
+    atomic_bool *abandoned; /* for each task: it, or one below it, ran out of patience */
+    int64_t root_depth;     /* see `search` */
 } merger;
+
+/* A general graph's block size, if the options give none: its nodes and links fit a second cache.
+ */
+enum { GENERAL_BLOCK = 4096 };
 
 #endif

@@ -1,7 +1,6 @@
 #include "schedulers/regions.h"
 
 #include <string.h>
-#include <stdlib.h>
 
 #include "runtime/status.h"
 
@@ -35,7 +34,7 @@ static void choose_parts(regions *self)
     FOR_EACH_AXIS (axis) {
         const int64_t later = axis == Y ? lesser(size[Z], THICKNESS) : 1;
         const int64_t thickness = axis == X ? (size[Z] > 1 ? LONGEST_ROW / THICKNESS : LONGEST_ROW)
-                                            : greater(getenv("TH")?atoi(getenv("TH")):THICKNESS, LEAST_TILES / tiles / later);
+                                            : greater(THICKNESS, LEAST_TILES / tiles / later);
         self->parts[axis] = parts_along(size[axis], thickness);
         tiles *= divide_up(size[axis], self->parts[axis]);
     }
@@ -53,6 +52,7 @@ void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64
     FOR_EACH_AXIS (axis) {
         grid->size[axis] = divide_up(nodes[axis], kernel->extent(axis));
         grid->stride[axis] = axis == X || grid->size[axis] > 1 ? count : 0;
+        self->tile_bits[axis] = __builtin_ctz((unsigned)kernel->extent(axis));
         count *= grid->size[axis];
         margin += grid->stride[axis];
         vector_bytes *= (size_t)kernel->extent(axis);
@@ -77,7 +77,7 @@ void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64
     for (int32_t i = 0; i < self->count; i++) {
         self->all[i].tiles = part_of(grid->size, self->parts, i);
         FOR_EACH_AXIS (axis)
-            self->all[i].place[axis] = (int32_t)span_of_node(self->parts, i).at[axis];
+            self->all[i].place[axis] = span_of_node(self->parts, i).at[axis];
     }
 }
 
@@ -93,19 +93,55 @@ static void wake(regions *self, const box *places)
             self->awake[index_of(self->parts, at.at)] = 1 + colour_of(at.at);
 }
 
-static void wake_around(regions *self, const region *centre)
+/* Returns the places around one, itself included. */
+static box stir_around(regions *self, const int64_t place[AXES])
 {
-    box around;
+    const bool calm = volume_of(&self->stirred) == 0;
+    box around, *stirred = &self->stirred;
     FOR_EACH_AXIS (axis) {
-        around.low[axis] = greater(centre->place[axis] - 1, 0);
-        around.high[axis] = lesser(centre->place[axis] + 2, self->parts[axis]);
+        const int64_t low = around.low[axis] = greater(place[axis] - 1, 0);
+        const int64_t high = around.high[axis] = lesser(place[axis] + 2, self->parts[axis]);
+        stirred->low[axis] = calm ? low : lesser(stirred->low[axis], low);
+        stirred->high[axis] = greater(stirred->high[axis], high);
     }
-    wake(self, &around);
+    return around;
 }
 
-static void wake_all(regions *self)
+void hpgc_regions_stir_all(regions *self)
 {
-    wake(self, &(box){{0, 0, 0}, {self->parts[X], self->parts[Y], self->parts[Z]}});
+    self->stirred = (box){{0, 0, 0}, {self->parts[X], self->parts[Y], self->parts[Z]}};
+}
+
+void hpgc_regions_stir(regions *self, const int64_t tile[AXES])
+{
+    int64_t place[AXES];
+    FOR_EACH_AXIS (axis) /* the inverse of share() */
+        place[axis] = self->parts[axis] == 1
+                          ? 0
+                          : ((tile[axis] + 1) * self->parts[axis] - 1) / self->grid.size[axis];
+    stir_around(self, place);
+}
+
+static void settle_region(regions *self, const region *part, void (*visit)(void *, span),
+                          void *context)
+{
+    const int32_t *moved = self->lists;
+    const int32_t count = self->kernel->take_moved(&self->grid, &part->tiles, self->lists);
+    for (int32_t i = 0; i < count;) {
+        span row = span_of_node(self->grid.size, moved[i]);
+        while (++i < count && moved[i] == moved[i - 1] + 1 &&
+               row.at[X] + row.length < self->grid.size[X])
+            row.length++;
+        visit(context, row);
+    }
+}
+
+void hpgc_regions_settle(regions *self, void (*visit)(void *context, span tiles), void *context)
+{
+    FOR_EACH_ROW (row, &self->stirred)
+        for (int64_t i = 0; i < row.length; i++)
+            settle_region(self, &self->all[index_of(self->parts, row.at) + i], visit, context);
+    self->stirred = (box){{0}};
 }
 
 static int32_t take_awake(regions *self, int colour)
@@ -135,8 +171,8 @@ static void run_region(void *context, int32_t task, int worker)
 static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_totals *totals)
 {
     const int64_t scan_work = SCAN_WORK + self->capacity / TILES_SCANNED_IN_A_VISIT;
-    const int colours = colour_of((int64_t[]){self->parts[X] > 1, self->parts[Y] > 1,
-                                              self->parts[Z] > 1});
+    const int colours =
+        colour_of((int64_t[]){self->parts[X] > 1, self->parts[Y] > 1, self->parts[Z] > 1});
     step_job current = {self, self->kernel->steps[step]};
     job work = {STEP_NAMES[step], run_region, &current, .light = self->quiet};
     const int64_t before = totals->work;
@@ -150,8 +186,10 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
             totals->visits += done.visits;
             totals->fresh += done.fresh;
             totals->too_deep |= done.too_deep;
-            if (done.visits)
-                wake_around(self, &self->all[self->running[task]]);
+            if (done.visits) {
+                const box around = stir_around(self, self->all[self->running[task]].place);
+                wake(self, &around);
+            }
         }
     }
     self->quiet = totals->work - before < QUIET_WORK;
@@ -160,7 +198,7 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
 
 hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals)
 {
-    wake_all(self);
+    wake(self, &self->stirred);
     self->quiet = false;
     return run_round(self, call, step, totals);
 }

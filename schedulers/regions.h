@@ -14,12 +14,13 @@
 
 typedef struct region {
     box tiles;
-    int32_t place[AXES];
+    int64_t place[AXES];
 } region;
 
 typedef struct regions {
     const sweep_kernel *kernel;
     tile_grid grid;
+    int tile_bits[AXES]; /* log2 of a tile's extent */
     int64_t parts[AXES];
     int32_t count, capacity; /* regions, and the most tiles in one */
     region *all;
@@ -27,6 +28,7 @@ typedef struct regions {
     int32_t *running;  /* the regions of the current job */
     sweep_work *works; /* and what each did */
     int32_t *lists;    /* scratch for each worker */
+    box stirred;       /* the places of the regions that may have marks; a step starts on these */
     bool quiet;        /* the latest round was too small to share */
 } regions;
 
@@ -40,7 +42,15 @@ typedef struct sweep_totals {
 void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64_t nodes[AXES],
                           int workers, arena *block);
 
-/* Runs a step on every region, once. */
+void hpgc_regions_stir_all(regions *self);
+
+/* Stirs the regions that a step on the given tile can reach. */
+void hpgc_regions_stir(regions *self, const int64_t tile[AXES]);
+
+/* Gives `visit` the rows of tiles that may have changed sides, and leaves no region stirred. */
+void hpgc_regions_settle(regions *self, void (*visit)(void *context, span tiles), void *context);
+
+/* Runs a step on every stirred region, once. */
 hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals);
 
 /* Runs rounds of a step until no tile wants it, or until they have done `budget` work. */

@@ -11,12 +11,22 @@ typedef struct solver_shape {
     int neighbours;
     int lane_bits;
     hpgc_scheduler scheduler; /* not AUTO */
+    struct census *census;    /* or NULL; see merging.h */
+    /* For general graphs, which have 0 neighbours: */
+    int64_t arcs;
+    int64_t parts;           /* the caller's blocks; 0 for equal runs of nodes */
+    const int64_t *starts;   /* the first node of each of those, then the count of nodes */
+    const int32_t *place;    /* or NULL: the solver's number for each node */
+    const int32_t *original; /* its inverse, if `take_moved` is to be used */
+    bool wide_indices;       /* use 64 bits even where 32 would do, which tests ask for */
+    bool rescue;             /* hand over to push-relabel if the trees make slow progress */
 } solver_shape;
 
 /* Every kernel's tiles fit a whole number of times in this many nodes along each axis. */
 enum { SOLVER_ALIGNMENT = 4 };
 
 typedef struct solver solver;
+typedef void span_visitor(void *context, span nodes);
 
 typedef struct solver_class {
     /* Copy lanes to and from one plane of a row. Threads may work on different aligned boxes. */
@@ -26,13 +36,20 @@ typedef struct solver_class {
     void (*filled)(solver *self, const box *nodes);
     /* Finds a maximal flow, unless it sets `gave_up`. After a failure the solver is unusable. */
     hpgc_status (*solve)(solver *self, run *call);
+
+    /* After a solve: adds to a node's excess, or to the residual of one of its arcs. Gives the sum.
+     */
+    int64_t (*shift)(solver *self, const int64_t node[AXES], int64_t arc_or_excess, int64_t amount);
+    /* As `solve`, but from the kept flow, and with work only where the shifts make it needed. */
+    hpgc_status (*solve_again)(solver *self, run *call);
+    /* Visits all nodes that may have changed sides since the last call, and maybe others. */
+    void (*take_moved)(solver *self, span_visitor *visit, void *context);
 } solver_class;
 
 struct solver {
     const solver_class *class;
     solver_shape shape;
-    bool gave_up;  /* paths are too long for these lanes: try again with wider ones */
-    int64_t steps; /* the kernel's units of work, in the latest solve */
+    bool gave_up; /* paths are too long for these lanes: try again with wider ones */
 };
 
 /* The size of the one block that a solver lives in. */

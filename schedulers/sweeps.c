@@ -1,17 +1,15 @@
 /* The sweep scheduler: when to discharge, when and how to relabel, and which side moves. */
-#include <stdio.h>
-#include <stdlib.h>
-#include "runtime/clock.h"
 #include "runtime/status.h"
 #include "schedulers/regions.h"
 #include "schedulers/solver.h"
-static double P(const char*n,double d){char*s=getenv(n);return s?atof(s):d;}
 
 typedef struct sweeper {
     solver base;
     regions work;
     _Atomic int64_t soft_excesses, soft_deficits;
-    int64_t reached; /* tiles, by the latest relabel from nothing */
+    int64_t full_cost;  /* of the latest relabel from nothing */
+    int64_t few;        /* touched tiles: with fewer, relabelling only the changes should pay */
+    int64_t too_costly; /* touched tiles with which it has not paid; 0 if it always has */
 } sweeper;
 
 static void put(solver *base, int plane, span nodes, const void *lanes)
@@ -29,83 +27,144 @@ static void get(const solver *base, int plane, span nodes, void *lanes)
 static void filled(solver *base, const box *nodes)
 {
     sweeper *self = (sweeper *)base;
-    const sweep_kernel *kernel = self->work.kernel;
     box tiles;
     FOR_EACH_AXIS (axis) {
-        tiles.low[axis] = nodes->low[axis] / kernel->extent(axis);
-        tiles.high[axis] = divide_up(nodes->high[axis], kernel->extent(axis));
+        tiles.low[axis] = nodes->low[axis] >> self->work.tile_bits[axis];
+        tiles.high[axis] = ((nodes->high[axis] - 1) >> self->work.tile_bits[axis]) + 1;
     }
-    const soft_nodes soft = kernel->start(&self->work.grid, &tiles);
+    const soft_nodes soft = self->work.kernel->start(&self->work.grid, &tiles);
     self->soft_excesses += soft.excesses;
     self->soft_deficits += soft.deficits;
 }
 
-static hpgc_status relabel_all(sweeper *self, run *call, sweep_totals *cost)
+static hpgc_status relabel_all(sweeper *self, run *call, int64_t *cost)
 {
-    sweep_totals reset = {0};
+    sweep_totals reset = {0}, relaxed = {0};
+    hpgc_regions_stir_all(&self->work);
     TRY(hpgc_regions_once(&self->work, call, SWEEP_RESET, &reset));
-    *cost = (sweep_totals){.work = reset.work / 4};
-    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_RELAX, INT64_MAX, cost));
-    self->reached = cost->fresh;
-    self->base.gave_up = cost->too_deep;
+    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_RELAX, INT64_MAX, &relaxed));
+    *cost = self->full_cost = reset.work / 4 + relaxed.work; /* a reset is a light visit */
+    self->few = relaxed.fresh / 4;
+    self->base.gave_up = relaxed.too_deep;
     return HPGC_OK;
 }
 
-static hpgc_status relabel_changes(sweeper *self, run *call, sweep_totals *cost)
+/* Where flows are long, one saturated arc can cut off a great deal; then it starts afresh. */
+static hpgc_status relabel_changes(sweeper *self, run *call, int64_t *cost)
 {
-    *cost = (sweep_totals){0};
-    TRY(hpgc_regions_once(&self->work, call, SWEEP_DISTURB, cost));
-    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_PRUNE, INT64_MAX, cost));
-    cost->work /= 2;
-    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_RELAX, INT64_MAX, cost));
+    sweep_totals disturbed = {0}, pruned = {0}, relaxed = {0};
+    const int64_t *size = self->work.grid.size;
+    const int64_t budget = self->full_cost * 3 / 4 + size[X] * size[Y] * size[Z] / 64;
+    TRY(hpgc_regions_once(&self->work, call, SWEEP_DISTURB, &disturbed));
+    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_PRUNE, budget, &pruned));
+    if (pruned.work >= budget) {
+        self->too_costly = disturbed.visits;
+        return relabel_all(self, call, cost);
+    }
+    TRY(hpgc_regions_repeat(&self->work, call, SWEEP_RELAX, INT64_MAX, &relaxed));
+    *cost = (disturbed.work + pruned.work) / 2 + relaxed.work;
     /* Discharges may have left closeness far below the truth, so only a fresh count can tell. */
-    return cost->too_deep ? relabel_all(self, call, cost) : HPGC_OK;
+    return relaxed.too_deep ? relabel_all(self, call, cost) : HPGC_OK;
 }
 
-static hpgc_status maximise_flow(sweeper *self, run *call, int64_t budget)
+/*
+ * The discharges that a relabel earns. The first relabels shut out the most stranded excess, so
+ * they come soonest. The slow growth after them gives any excess the time to arrive in the end.
+ */
+static int64_t budget_after(int64_t relabel_cost, int64_t phase)
 {
-    const int V=P("V",0); const double F=P("F",.25), A=P("A",2), A1=P("A1",1), G=P("G",.5);
-    double t0=V?seconds_now():0;
-    for (int64_t phase = 0; !self->base.gave_up; phase++) {
-        sweep_totals moved = {0}, cost;
+    return relabel_cost * (32 + lesser(16 * phase, 32) + phase) / 32;
+}
+
+/* Alternates discharges and relabels, until a relabel meets no excess. */
+static hpgc_status run_phases(sweeper *self, run *call, int64_t budget, bool relabelled)
+{
+    for (int64_t phase = 0, cost; !self->base.gave_up; phase++, relabelled = true) {
+        sweep_totals moved = {0};
         TRY(hpgc_regions_repeat(&self->work, call, SWEEP_DISCHARGE, budget, &moved));
-        if (phase > 0 && moved.visits == 0)
+        if (relabelled && moved.visits == 0)
             break;
-        double t1=V?seconds_now():0;
-        int inc=moved.fresh < self->reached * F;
-        if (inc)
-            TRY(relabel_changes(self, call, &cost));
-        else
-            TRY(relabel_all(self, call, &cost));
-        self->base.steps += moved.work + cost.work;
-        if(V){double t2=seconds_now(); fprintf(stderr,"dis %ld (%ld) touched %ld %.2f ms | %s %ld (%ld) reached %ld %.2f ms\n",moved.work,moved.visits,moved.fresh,1e3*(t1-t0),inc?"inc":"all",cost.work,cost.visits,self->reached,1e3*(t2-t1));t0=t2;}
-        double f=A1+G*phase; if(f>A) f=A+phase/32.;
-        budget = cost.work * f;
-        hpgc_run_report(call, "solving", 1 - 0.8 * 4 / (double)(phase + 5));
+        const bool local =
+            moved.fresh < self->few && (!self->too_costly || moved.fresh < self->too_costly / 2);
+        TRY((local ? relabel_changes : relabel_all)(self, call, &cost));
+        budget = budget_after(cost, phase);
+        hpgc_run_report(call, "solving", 0.95 - 3 / (double)(phase + 5));
     }
     return HPGC_OK;
 }
 
+static hpgc_status reverse(sweeper *self, run *call)
+{
+    return hpgc_regions_once(&self->work, call, SWEEP_REVERSE, &(sweep_totals){0});
+}
+
+/*
+ * Excess that can move but never arrive wanders until a relabel shuts it out, whereas a deficit
+ * that is never filled costs nothing. So if the soft nodes are mostly excesses, the graph is solved
+ * reversed. Reversing and labelling it again cost a few visits a tile, so the majority must be
+ * clear.
+ */
 static hpgc_status solve(solver *base, run *call)
 {
     sweeper *self = (sweeper *)base;
-    const int64_t *size = self->work.grid.size;
-    const int64_t tiles = size[X] * size[Y] * size[Z];
-    const bool reversed = self->soft_excesses > P("RV",2) * self->soft_deficits + tiles / 4;
-    sweep_totals cost = {0};
+    const int64_t *size = self->work.grid.size, tiles = size[X] * size[Y] * size[Z];
+    const bool reversed = self->soft_excesses > self->soft_deficits * 5 / 2 + tiles / 4;
+    hpgc_regions_stir_all(&self->work);
     if (reversed)
-        TRY(hpgc_regions_once(&self->work, call, SWEEP_REVERSE, &cost));
-    TRY(maximise_flow(self, call, tiles*P("A0",1.5)));
-    if (reversed && !base->gave_up) {
-        TRY(hpgc_regions_once(&self->work, call, SWEEP_REVERSE, &cost));
-        TRY(relabel_all(self, call, &cost));
-        base->steps+=cost.work+tiles;
-    }
-    if(P("W",0)) fprintf(stderr,"%.2f\n",1.*base->steps/tiles);
-    return HPGC_OK;
+        TRY(reverse(self, call));
+    TRY(run_phases(self, call, tiles * 3 / 2, false));
+    if (!reversed || base->gave_up)
+        return HPGC_OK;
+    TRY(reverse(self, call));
+    return relabel_all(self, call, &(int64_t){0});
 }
 
-static const solver_class SWEEPER = {put, get, filled, solve};
+static int64_t shift(solver *base, const int64_t node[AXES], int64_t arc_or_excess, int64_t amount)
+{
+    regions *work = &((sweeper *)base)->work;
+    const int *bits = work->tile_bits;
+    hpgc_regions_stir(work,
+                      (int64_t[]){node[X] >> bits[X], node[Y] >> bits[Y], node[Z] >> bits[Z]});
+    return work->kernel->shift(&work->grid, (int)arc_or_excess, node, amount);
+}
+
+static hpgc_status solve_again(solver *base, run *call)
+{
+    sweeper *self = (sweeper *)base;
+    int64_t cost;
+    self->too_costly = 0;
+    self->few = greater(self->few, self->work.grid.size[X] * self->work.grid.size[Y] / 16);
+    TRY(relabel_changes(self, call, &cost));
+    return run_phases(self, call, budget_after(cost, 1), true);
+}
+
+typedef struct forwarding {
+    const sweeper *self;
+    span_visitor *visit;
+    void *context;
+} forwarding;
+
+static void visit_nodes(void *context, span tiles)
+{
+    const forwarding *to = context;
+    box nodes;
+    FOR_EACH_AXIS (axis) {
+        const int bits = to->self->work.tile_bits[axis];
+        const int64_t end = tiles.at[axis] + (axis == X ? tiles.length : 1);
+        nodes.low[axis] = tiles.at[axis] << bits;
+        nodes.high[axis] = lesser(end << bits, to->self->base.shape.size[axis]);
+    }
+    FOR_EACH_ROW (row, &nodes)
+        to->visit(to->context, row);
+}
+
+static void take_moved(solver *base, span_visitor *visit, void *context)
+{
+    sweeper *self = (sweeper *)base;
+    hpgc_regions_settle(&self->work, visit_nodes, &(forwarding){self, visit, context});
+}
+
+static const solver_class SWEEPER = {put, get, filled, solve, shift, solve_again, take_moved};
 
 static const sweep_kernel *find_kernel(const solver_shape *shape, hpgc_simd simd)
 {
@@ -123,7 +182,8 @@ hpgc_status hpgc_lay_out_sweeps(const solver_shape *shape, const run *call, aren
     FOR_EACH_AXIS (axis)
         tiles *= divide_up(shape->size[axis], kernel->extent(axis));
     if (tiles > INT32_MAX - 64)
-        return FAIL(HPGC_TOO_LARGE, "the grid is too large for %d-bit lanes: it has over 2^31 tiles",
+        return FAIL(HPGC_TOO_LARGE,
+                    "the grid is too large for %d-bit lanes: it has over 2^31 tiles",
                     shape->lane_bits);
     sweeper *self = carve(block, 1, sizeof *self);
     regions work = {0};

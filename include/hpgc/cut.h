@@ -24,7 +24,15 @@ typedef struct hpgc_cut {
     int threads;              /* those used: a small problem gets fewer than were asked for */
     int lane_bits;            /* 16, 32 or 64: the width of the residual graph's numbers */
     size_t peak_bytes;
+    /* With hpgc_options.measure_gap; 0 for an exact cut: */
+    double gap;              /* the cost above the minimum */
+    int64_t differing_nodes; /* whose labels are not the minimum cut's */
 } hpgc_cut;
+
+/* `least` is for integers whose arcs add up to under 2^14 at any node, and `most` is for any. */
+typedef struct hpgc_memory_need {
+    size_t least, most;
+} hpgc_memory_need;
 
 HPGC_END_DECLS
 

@@ -25,6 +25,13 @@ typedef struct hpgc_grid {
     hpgc_array sink;        /* from each node to the sink: the cost of label 0; any sign */
     const hpgc_array *arcs; /* for each direction, from each node to that neighbour; at least 0 */
     bool clip;              /* ignore capacity on arcs that leave the grid, instead of refusing */
+
+    /* Optional. Nodes where this is 0 are left out, whatever their capacities, and get label 0. */
+    hpgc_array mask;
+    /* For each axis of the shape, whether arcs that leave one side come in at the other. */
+    bool periodic[3];
+    /* Optional: a stencil of any `neighbours` directions, as that many ([dz,] dy, dx). */
+    const int *offsets;
 } hpgc_grid;
 
 /*
@@ -34,12 +41,7 @@ typedef struct hpgc_grid {
 HPGC_API hpgc_status hpgc_cut_grid(const hpgc_grid *grid, const hpgc_options *options,
                                    uint8_t *labels, hpgc_cut *cut);
 
-/* The least applies to integer arcs whose maxima over the directions add up to under 2^14. */
-typedef struct hpgc_memory_need {
-    size_t least, most;
-} hpgc_memory_need;
-
-/* The bytes that hpgc_cut_grid will hold at its peak, known without reading or allocating. */
+/* The peak bytes of hpgc_cut_grid, known without reading or allocating, for a plain grid. */
 HPGC_API hpgc_status hpgc_grid_memory(const hpgc_lattice *lattice, const hpgc_options *options,
                                       hpgc_memory_need *need);
 

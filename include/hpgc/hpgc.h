@@ -3,8 +3,11 @@
 #define HPGC_H
 
 #include <hpgc/array.h>
+#include <hpgc/binary.h>
 #include <hpgc/cut.h>
+#include <hpgc/graph.h>
 #include <hpgc/grid.h>
+#include <hpgc/network.h>
 #include <hpgc/options.h>
 #include <hpgc/status.h>
 

@@ -59,7 +59,7 @@ typedef struct hpgc_options {
      * pins only a team that covers every allowed core. */
     const char *pin;
     hpgc_scheduler scheduler;
-    /* Side of the first blocks of a grid: 32 in 2D and 16 in 3D by default. */
+    /* Side of a grid's first blocks (32 in 2D, 16 in 3D), or nodes in a network's (4096). */
     int block;
     /* Blocks joined by one merge, a power of two: 4 by default, 8 for 3D grids. */
     int fan_in;
@@ -67,6 +67,8 @@ typedef struct hpgc_options {
     hpgc_simd simd;
     /* Check the result against the input with the cut-equals-flow certificate. */
     bool verify;
+    /* After a partitioned one-shot cut, find the exact one too, and say how they differ. */
+    bool measure_gap;
     /* Bytes that the call may hold at once. 0: the machine's memory. */
     size_t memory_limit;
     hpgc_allocator allocator;

@@ -1,0 +1,92 @@
+/* hpgc convert */
+#include "cli/command.h"
+#include "formats/dimacs.h"
+#include "formats/instance.h"
+#include "formats/records.h"
+#include "runtime/clock.h"
+#include "runtime/status.h"
+
+static record_file energy_records(const instance *problem)
+{
+    const hpgc_binary_energy *energy = &problem->energy;
+    const hpgc_array(*table)[2] = energy->pairwise;
+    return (record_file){&hpgc_bq_format,
+                         problem->real,
+                         false,
+                         energy->nodes,
+                         energy->edges,
+                         {energy->unary[0], energy->unary[1]},
+                         {energy->tails, energy->heads},
+                         {table[0][0], table[0][1], table[1][0], table[1][1]}};
+}
+
+static record_file network_records(const instance *problem, bool as_energy)
+{
+    const hpgc_network *network = &problem->network;
+    record_file file = {as_energy ? &hpgc_bq_format : &hpgc_bbk_format,
+                        problem->real,
+                        false,
+                        network->nodes,
+                        network->edges,
+                        .ends = {network->tails, network->heads}};
+    file.node_values[as_energy] = network->source; /* the cost of label 1 */
+    file.node_values[!as_energy] = network->sink;
+    file.edge_values[as_energy] = network->forth;
+    file.edge_values[as_energy + 1] = network->back;
+    return file;
+}
+
+static hpgc_status convert(const settings *chosen, const char *output, instance *problem,
+                           json_t *report)
+{
+    const bool energy = hpgc_has_extension(output, ".bq"),
+               records = energy || hpgc_has_extension(output, ".bbk");
+    if (!records && !hpgc_has_extension(output, ".max") && !hpgc_has_extension(output, ".dimacs"))
+        return FAIL(HPGC_INVALID, "cannot write %s: graphs go in .max, .dimacs, .bbk or .bq",
+                    output);
+    if (!records && chosen->compress)
+        return FAIL(HPGC_INVALID, "--compress is for .bbk and .bq; gzip compresses DIMACS");
+    TRY(check_not_input(output, chosen->operands[0]));
+    TRY(hpgc_instance_open(chosen->operands[0], problem));
+    TRY(hpgc_instance_as_network(problem));
+
+    double offset = 0;
+    record_file file = energy && problem->kind == ENERGY_INSTANCE
+                           ? energy_records(problem)
+                           : network_records(problem, energy);
+    file.compress = chosen->compress;
+    TRY(records ? hpgc_write_file(output, hpgc_write_records, &file)
+                : hpgc_write_file(output, hpgc_write_dimacs,
+                                  &(network_file){&problem->network, problem->real, &offset}));
+    json_object_update_new(
+        report,
+        json_pack("{sI sI sb sf}", "nodes", (json_int_t)file.nodes, "edges", (json_int_t)file.edges,
+                  "doubled", problem->kind == ENERGY_INSTANCE && file.nodes > problem->energy.nodes,
+                  "flow_offset", offset));
+    return HPGC_OK;
+}
+
+static hpgc_status run_convert(const settings *chosen, json_t *report)
+{
+    instance problem = {0};
+    const double start = seconds_now();
+    const hpgc_status status = convert(chosen, chosen->output, &problem, report);
+    hpgc_instance_close(&problem);
+    json_object_update_new(report,
+                           json_pack("{si sf}", "threads", 1, "seconds", seconds_now() - start));
+    return status;
+}
+
+const command CONVERT_COMMAND = {
+    "convert",
+    {"file", "output"},
+    "Write a graph in another format",
+    "FILE is anything that 'hpgc cut' reads. OUTPUT, which may also be given with -o,\n"
+    "ends in .max or .dimacs (DIMACS), .bbk or .bq.\n\n"
+    "DIMACS has no negative capacities, so every cut may cost 'flow_offset' more. An\n"
+    "energy that is not submodular becomes QPBO's 'doubled' graph.\n\n"
+    "Example: hpgc convert liver.max.gz liver.bbk --compress",
+    FOR_ALL | FOR_CONVERT,
+    run_convert,
+    print_members,
+};

@@ -1,0 +1,41 @@
+/* A problem whose arcs are a list of edges. */
+#ifndef HPGC_GRAPH_NETWORK_PROBLEM_H
+#define HPGC_GRAPH_NETWORK_PROBLEM_H
+
+#include <hpgc/network.h>
+
+#include "graph/column.h"
+#include "graph/problem.h"
+#include "kernels/links.h"
+
+typedef struct network_problem {
+    problem base;
+    int64_t edges[AXES]; /* their count, as the size of a row */
+    plane tails, heads, forth, back, blocks;
+    bool has_blocks;
+
+    /* Found by the first load, and owned: how nodes are renumbered so that blocks are runs. */
+    bool numbered;
+    int32_t *place, *original;
+    int64_t *starts;
+    column arcs; /* if the problem is kept or verified: each edge's arc from its tail */
+    const link_kernel *links;
+} network_problem;
+
+/* Checks the counts, and sets up everything but the planes. */
+hpgc_status hpgc_network_problem_init(network_problem *self, int64_t nodes, int64_t edges,
+                                      const hpgc_options *options);
+
+/* Borrows the arrays of `network`. */
+hpgc_status hpgc_network_problem_view(network_problem *self, const hpgc_network *network);
+
+/* Fails with a message that names the first edge whose ends are not both nodes, if there is one. */
+hpgc_status hpgc_check_ends(const network_problem *self, run *call);
+
+/* Reads a strip of edges' ends, by the caller's numbers. */
+void hpgc_read_ends(const network_problem *self, span edges, int64_t *tails, int64_t *heads);
+
+/* Sets `place`, and the blocks in the shape, from the caller's blocks or from the edges. */
+hpgc_status hpgc_partition(network_problem *self, run *call);
+
+#endif
