@@ -23,6 +23,49 @@ static edit edit_of(const paired_strips *strips, int i)
     return (edit){{strips->values[0].each[i], strips->values[1].each[i]}, true, strips->rehearse};
 }
 
+/* Whether every sum is a good capacity that the column can hold as it is. */
+INLINE bool sums_fit(column values, int64_t first, const numbers *addends, int64_t length)
+{
+    const bool real = values.type == HPGC_FLOAT64;
+    bool fit = true;
+    for (int64_t i = 0; i < length; i++) {
+        number sum;
+        fit &= add_numbers(real, column_get(&values, first + i), addends->each[i], &sum);
+        fit &= real ? sum.real > -INFINITY : type_to_hold(&values, sum) == values.type;
+    }
+    return fit;
+}
+
+INLINE void add_sums(column values, int64_t first, const numbers *addends, int64_t length)
+{
+    for (int64_t i = 0; i < length; i++) {
+        number sum;
+        add_numbers(values.type == HPGC_FLOAT64, column_get(&values, first + i), addends->each[i],
+                    &sum);
+        column_set(&values, first + i, sum);
+    }
+}
+
+/*
+ * Adds a strip of pairs from `place` on in two tight loops, where nothing else needs doing.
+ * Otherwise returns false, and they must be edited one by one. Arcs have been checked not to be
+ * negative.
+ */
+static bool add_at_once(hpgc_graph *graph, const pair_place *place, const paired_strips *given,
+                        int64_t length)
+{
+    bool done = !graph->live;
+    for (int i = 0; i < 2 && done; i++) {
+        const column values = graph->columns[place->columns[i]];
+        if (given->rehearse)
+            done = sums_fit(values, place->rows[i], &given->values[i], length);
+        else
+            add_sums(values, place->rows[i], &given->values[i], length);
+    }
+    graph->solved &= given->rehearse;
+    return done;
+}
+
 static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, bool rehearse)
 {
     const bool real = graph_is_real(graph);
@@ -37,9 +80,12 @@ static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, bool re
     FOR_EACH_STRIP (row, from->shape.size) {
         read_numbers(from->strips, real, &from->source, row, &given.values[0]);
         read_numbers(from->strips, real, &from->sink, row, &given.values[1]);
+        const int64_t first = index_of(from->shape.size, row.at);
+        const pair_place place = {.columns = {SOURCE_COLUMN, SINK_COLUMN}, .rows = {first, first}};
+        if (add_at_once(graph, &place, &given, row.length))
+            continue;
         for (int i = 0; i < row.length; i++)
-            TRY(hpgc_edit_terminals(graph, index_of(from->shape.size, row.at) + i,
-                                    edit_of(&given, i)));
+            TRY(hpgc_edit_terminals(graph, first + i, edit_of(&given, i)));
     }
     return HPGC_OK;
 }
@@ -92,6 +138,9 @@ static hpgc_status add_grid_edges(hpgc_graph *graph, const grid_problem *from, i
                  &given->values[1]);
     int64_t tail = index_of(shape->size, arcs.tails.at),
             head = index_of(shape->size, arcs.heads.at);
+    const pair_place first = grid_place(graph, k, tail, head);
+    if (neighbours_of(graph) && add_at_once(graph, &first, given, arcs.tails.length))
+        return HPGC_OK;
     for (int i = 0; i < arcs.tails.length; i++, tail++, head++) {
         const edit change = edit_of(given, i);
         if (is_nothing(&change))

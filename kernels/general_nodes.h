@@ -20,6 +20,7 @@ typedef node_id stored_arc;
 typedef struct node {
     arc first_arc;
     stored_arc parent;
+    node_id parent_node; /* the head of that arc: a walk to the root waits for one load a step */
     node_id next_active;
     union {
         node_id depth;
@@ -61,6 +62,20 @@ INLINE node *head(const layout *g, node *v, arc a)
 {
     (void)v;
     return DO(&g->nodes[g->links[a].head]);
+}
+
+/* Makes the head of arc a the parent of v. */
+INLINE void attach(const layout *g, node *v, arc a)
+{
+    DO(v->parent = a);
+    DO(v->parent_node = g->links[a].head);
+}
+
+/* The head of a, which is v's arc to its parent. */
+INLINE node *parent_of(const layout *g, node *v, arc a)
+{
+    (void)a;
+    return DO(&g->nodes[v->parent_node]);
 }
 
 /* The arc that runs the other way. It belongs to the head. */

@@ -53,6 +53,19 @@ INLINE node *head(const layout *g, node *v, arc a)
     return DO((node *)((char *)v + g->bytes_to[a]));
 }
 
+/* Makes the head of arc a the parent of v. */
+INLINE void attach(const layout *g, node *v, arc a)
+{
+    (void)g;
+    DO(v->parent = (stored_arc)a);
+}
+
+/* The head of a, which is v's arc to its parent. */
+INLINE node *parent_of(const layout *g, node *v, arc a)
+{
+    return head(g, v, a);
+}
+
 /* The arc that runs the other way. It belongs to the head. */
 INLINE arc sister(const layout *g, arc a)
 {

@@ -32,6 +32,12 @@ static void place_arcs(const forest *graph, const edge_strip *edges, const void 
     const layout g = layout_of(graph);
     for (int i = 0; i < edges->length; i++) {
         const node_id from = (node_id)edges->tails[i], to = (node_id)edges->heads[i];
+        const int soon = (int)lesser(i + 8, edges->length - 1),
+                  later = (int)lesser(i + 16, edges->length - 1);
+        __builtin_prefetch(&g.nodes[edges->tails[later]]);
+        __builtin_prefetch(&g.nodes[edges->heads[later]]);
+        __builtin_prefetch(&g.links[g.nodes[edges->tails[soon]].parent]);
+        __builtin_prefetch(&g.links[g.nodes[edges->heads[soon]].parent]);
         arcs[i] = NO_ARC;
         if (from == to)
             continue;

@@ -28,7 +28,7 @@ typedef struct state {
     bool stopped;
 } state;
 
-INLINE bool carry_on(state *s, int64_t steps)
+INLINE bool carry_on(state *restrict s, int64_t steps)
 {
     if ((s->steps += steps) >= STEPS_BETWEEN_POLLS) {
         s->steps = 0;
@@ -37,7 +37,7 @@ INLINE bool carry_on(state *s, int64_t steps)
     return !s->stopped;
 }
 
-INLINE void activate(state *s, node_id id)
+INLINE void activate(state *restrict s, node_id id)
 {
     const node_id height = s->g.nodes[id].depth;
     s->g.nodes[id].next_active = s->levels[height].first_active;
@@ -45,7 +45,7 @@ INLINE void activate(state *s, node_id id)
     s->highest_active = height > s->highest_active ? height : s->highest_active;
 }
 
-INLINE void enter(state *s, node_id id, node_id height)
+INLINE void enter(state *restrict s, node_id id, node_id height)
 {
     const node_id next = s->levels[height].first;
     s->g.nodes[id].depth = height;
@@ -57,7 +57,7 @@ INLINE void enter(state *s, node_id id, node_id height)
     s->highest = height > s->highest ? height : s->highest;
 }
 
-INLINE void leave(state *s, node_id id)
+INLINE void leave(state *restrict s, node_id id)
 {
     const node_id next = s->levels[id].next, previous = s->levels[id].previous;
     if (next != NO_NODE)
@@ -66,7 +66,7 @@ INLINE void leave(state *s, node_id id)
         next;
 }
 
-static void reach_from(state *s, node *v)
+INLINE void reach_from(state *restrict s, node *v)
 {
     FOR_EACH_ARC (a, v) {
         const node_id id = s->g.links[a].head;
@@ -80,7 +80,7 @@ static void reach_from(state *s, node *v)
 }
 
 /* A breadth-first search from the deficits, whose queue is the lists of heights. */
-static void relabel_all(state *s)
+INLINE void relabel_all(state *restrict s)
 {
     for (node_id height = 0; height <= s->highest; height++)
         s->levels[height].first = s->levels[height].first_active = NO_NODE;
@@ -100,7 +100,7 @@ static void relabel_all(state *s)
 }
 
 /* No node has this height, so none above it can reach a deficit. */
-static void cut_off_above(state *s, node_id gap)
+INLINE void cut_off_above(state *restrict s, node_id gap)
 {
     for (node_id height = gap + 1; height <= s->highest; height++) {
         for (node_id id = s->levels[height].first; id != NO_NODE; id = s->levels[id].next)
@@ -111,7 +111,7 @@ static void cut_off_above(state *s, node_id gap)
 }
 
 /* Returns whether the node may still reach a deficit. */
-INLINE bool relabel(state *s, node_id id)
+INLINE bool relabel(state *restrict s, node_id id)
 {
     node *v = &s->g.nodes[id];
     const node_id height = v->depth;
@@ -135,12 +135,13 @@ INLINE bool relabel(state *s, node_id id)
 }
 
 /* Pushes along the admissible arcs from the current one on. Returns whether excess is left. */
-INLINE bool push(state *s, node *v)
+INLINE bool push(state *restrict s, node *v)
 {
+    const node_id below = v->depth - 1;
     for (arc a = v->parent, end = v[1].first_arc; a < end; a++) {
         graph_link *out = &s->g.links[a];
         node *w = &s->g.nodes[out->head];
-        if (out->residual == 0 || w->depth != v->depth - 1)
+        if (out->residual == 0 || w->depth != below)
             continue;
         const lane amount = v->excess < out->residual ? v->excess : out->residual;
         out->residual -= amount;
@@ -166,8 +167,9 @@ static void maximise(forest *graph, search *task, void *scratch)
             s.g.links[a].residual = (lane)~s.g.links[a].residual;
 
     const int64_t period = 12 * (int64_t)count + arcs; /* the paper's, as is the 12 in relabel */
-    relabel_all(&s);
-    while (s.highest_active >= 0 && !s.stopped) {
+    for (s.relabel_work = INT64_MAX; s.highest_active >= 0 && !s.stopped;) {
+        if (s.relabel_work > period)
+            relabel_all(&s);
         const node_id id = s.levels[s.highest_active].first_active;
         if (id == NO_NODE) {
             s.highest_active--;
@@ -177,8 +179,6 @@ static void maximise(forest *graph, search *task, void *scratch)
         s.levels[s.highest_active].first_active = v->next_active;
         while (carry_on(&s, 1 + v[1].first_arc - v->parent) && push(&s, v) && relabel(&s, id)) {
         }
-        if (s.relabel_work > period)
-            relabel_all(&s);
     }
 }
 

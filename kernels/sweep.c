@@ -58,6 +58,7 @@ typedef struct tile {
     vector *residual;
     uint8_t *mark;
     strides apart;
+    lane trust; /* all ones, or 0 if the grid is wary */
 } tile;
 
 INLINE tile tile_at(const tile_grid *grid, ptrdiff_t index)
@@ -65,7 +66,8 @@ INLINE tile tile_at(const tile_grid *grid, ptrdiff_t index)
     return (tile){(nodes *)grid->nodes + index,
                   (vector *)grid->residuals + index * NEIGHBOURS,
                   grid->marks + index,
-                  {grid->stride[Y], grid->stride[Z]}};
+                  {grid->stride[Y], grid->stride[Z]},
+                  (lane)(grid->wary - 1)};
 }
 
 INLINE uint8_t mark_if(bool condition, enum mark which)
@@ -101,7 +103,8 @@ INLINE vector total_residual(tile t)
 /* The mask of the nodes where a relabel stops: more excess than about their mean residual. */
 INLINE vector flooded(tile t)
 {
-    return t.own->excess > total_residual(t) >> (NEIGHBOURS < 8 ? 2 : NEIGHBOURS == 8 ? 3 : 5);
+    const vector mean = total_residual(t) >> (NEIGHBOURS < 8 ? 2 : NEIGHBOURS == 8 ? 3 : 5);
+    return t.own->excess > (mean & t.trust);
 }
 
 /* Marks the tiles next to lanes for which `concerns[k]` holds in direction k, and maybe others. */

@@ -17,6 +17,7 @@ typedef struct tile_grid {
     uint8_t *marks;  /* what the tile is waiting for */
     int64_t size[AXES];
     int64_t stride[AXES]; /* 0 for y or z if there is one tile along it */
+    bool wary;            /* relabels stop at any excess, not only at much */
 } tile_grid;
 
 /* A step reads and writes the tiles of its region and, in memory order, those around them. */

@@ -77,6 +77,7 @@ static const struct {
     {"next_active", HPGC_ARRAY_QUEUES}, {"next_orphan", HPGC_ARRAY_QUEUES},
     {"head", HPGC_ARRAY_TOPOLOGY},      {"sister", HPGC_ARRAY_TOPOLOGY},
     {"first_arc", HPGC_ARRAY_TOPOLOGY}, {"fenced", HPGC_ARRAY_FENCES},
+    {"parent_node", HPGC_ARRAY_PARENT},
 };
 
 static const char *const FREE_WORDS[] = {"true", "false",   "node",      "char",

@@ -145,7 +145,7 @@ INLINE lane bottleneck(state *restrict s, enum tree tree, node *v, lane amount)
 {
     int64_t steps = 0;
     for (arc a; IS((a = v->parent) != ROOT); steps++) {
-        node *parent = LET(head(&s->g, v, a));
+        node *parent = LET(parent_of(&s->g, v, a));
         const lane room = LET(*upward(s, tree, v, a, parent));
         DO(amount = room < amount ? room : amount);
         DO(v = parent);
@@ -158,7 +158,7 @@ INLINE lane bottleneck(state *restrict s, enum tree tree, node *v, lane amount)
 INLINE void push_to_root(state *restrict s, enum tree tree, node *v, lane amount)
 {
     for (arc a; IS((a = v->parent) != ROOT);) {
-        node *parent = LET(head(&s->g, v, a));
+        node *parent = LET(parent_of(&s->g, v, a));
         DO(*downward(s, tree, v, a, parent) += amount);
         if (IS((*upward(s, tree, v, a, parent) -= amount) == 0))
             make_orphan(s, v, true);
@@ -225,7 +225,7 @@ INLINE void adopt(state *restrict s, enum tree tree, node *v)
     }
     const node_id room = LET((child_depth - parent_depth) / 2);
     if (IS(room > 0)) {
-        DO(v->parent = (stored_arc)best);
+        attach(&s->g, v, best);
         DO(v->depth = parent_depth + (room < s->gap ? room : s->gap));
     } else {
         set_free(s, tree, v);
@@ -278,7 +278,7 @@ INLINE void grow(state *restrict s, enum tree tree, node *v)
             }
             if ((s->too_deep = v->depth >= ID_MAX - s->gap))
                 return;
-            DO(w->parent = (stored_arc)sister(&s->g, a));
+            attach(&s->g, w, sister(&s->g, a));
             DO(w->depth = v->depth + s->gap);
             if (IS(w->tree == FREE)) {
                 set_tree(s, w, tree);

@@ -49,16 +49,33 @@ static int64_t arcs_in(const merger *self, const box *region)
     return (int64_t)(fraction * (double)self->base.shape.arcs);
 }
 
+/* Whether under one node in 16, of a sample, has an excess or a deficit. */
+static bool has_few_roots(const merger *self)
+{
+    enum { SAMPLES = 1024 };
+    const int64_t nodes = self->graph.size[X];
+    int roots = 0;
+    for (int i = 0; i < SAMPLES && nodes; i++) {
+        int64_t excess = 0;
+        const span node = {{(int64_t)(i * UINT64_C(2654435761) % (uint64_t)nodes), 0, 0}, 1};
+        self->kernel->get(&self->graph, PLANE_EXCESS, node, &excess);
+        roots += excess != 0;
+    }
+    return roots < SAMPLES / 16;
+}
+
 /*
- * Vision graphs take the trees a few steps for each node and arc, and those built to be hard take
- * thousands. This many cost about as much as push-relabel does on an easy graph.
+ * Where roots are everywhere, paths are short: the trees take up to some 20 steps for each node and
+ * arc, and push-relabel several times as long. Where they are few, the trees win at once or never.
  */
 static int64_t patience_for(const merger *self, const box *region)
 {
-    enum { STEPS_AN_ELEMENT = 32, LEAST_STEPS = 1 << 14 };
+    enum { LEAST_STEPS = 1 << 14, STEPS_AMONG_ROOTS = 64 };
     if (!self->base.shape.rescue)
         return INT64_MAX;
-    return LEAST_STEPS + STEPS_AN_ELEMENT * (volume_of(region) + arcs_in(self, region));
+    const int64_t elements = volume_of(region) + arcs_in(self, region);
+    return LEAST_STEPS +
+           (self->few_roots ? 3 * volume_of(region) + elements / 4 : STEPS_AMONG_ROOTS * elements);
 }
 
 typedef struct merge_job {
@@ -166,6 +183,7 @@ static hpgc_status solve(solver *base, run *call)
 {
     merger *self = (merger *)base;
     const int levels = base->shape.scheduler == HPGC_SCHEDULER_PARTITIONED ? 1 : self->tasks.levels;
+    self->few_roots = base->shape.rescue && has_few_roots(self);
     mark_all_moved(self);
     TRY(base->shape.census ? run_counted(self, call, levels)
                            : run_levels(self, call, levels, NULL));

@@ -34,11 +34,12 @@ typedef struct merger {
     forest graph;
     hierarchy tasks;
     atomic_bool *abandoned; /* for each task: it, or one below it, ran out of patience */
-    int64_t root_depth;     /* see `search` */
+    bool few_roots;
+    int64_t root_depth; /* see `search` */
 } merger;
 
-/* A general graph's block size, if the options give none: its nodes and links fit a second cache.
+/* A general graph's block size, if the options give none: about a second cache of nodes and links.
  */
-enum { GENERAL_BLOCK = 4096 };
+enum { GENERAL_BLOCK = 16384 };
 
 #endif

@@ -3,6 +3,12 @@
 #include "schedulers/regions.h"
 #include "schedulers/solver.h"
 
+/*
+ * After an edit, a new deficit would wake all the excess that can reach it, though the nearest will
+ * fill it. Wary relabels wake one layer each; if that many layers are not enough, they wake all.
+ */
+enum { WARY_PHASES = 64 };
+
 typedef struct sweeper {
     solver base;
     regions work;
@@ -84,6 +90,7 @@ static hpgc_status run_phases(sweeper *self, run *call, int64_t budget, bool rel
         TRY(hpgc_regions_repeat(&self->work, call, SWEEP_DISCHARGE, budget, &moved));
         if (relabelled && moved.visits == 0)
             break;
+        self->work.grid.wary &= phase < WARY_PHASES;
         const bool local =
             moved.fresh < self->few && (!self->too_costly || moved.fresh < self->too_costly / 2);
         TRY((local ? relabel_changes : relabel_all)(self, call, &cost));
@@ -133,6 +140,7 @@ static hpgc_status solve_again(solver *base, run *call)
     sweeper *self = (sweeper *)base;
     int64_t cost;
     self->too_costly = 0;
+    self->work.grid.wary = true;
     self->few = greater(self->few, self->work.grid.size[X] * self->work.grid.size[Y] / 16);
     TRY(relabel_changes(self, call, &cost));
     return run_phases(self, call, budget_after(cost, 1), true);

@@ -59,7 +59,7 @@ typedef struct hpgc_options {
      * pins only a team that covers every allowed core. */
     const char *pin;
     hpgc_scheduler scheduler;
-    /* Side of a grid's first blocks (32 in 2D, 16 in 3D), or nodes in a network's (4096). */
+    /* Side of a grid's first blocks (32 in 2D, 16 in 3D), or nodes in a network's (16384). */
     int block;
     /* Blocks joined by one merge, a power of two: 4 by default, 8 for 3D grids. */
     int fan_in;
