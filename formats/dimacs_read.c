@@ -22,7 +22,7 @@ typedef struct parser {
     int64_t line, problem_line;
     int64_t nodes, declared_arcs, arcs;
     int64_t terminals[2]; /* from 1; 0 until they are named */
-    edge_record *edges;
+    edge_record *edges;   /* NULL until the problem line */
     int64_t edge_count;
 } parser;
 
@@ -197,7 +197,7 @@ INLINE hpgc_status read_line(parser *self)
     if (ends_line(self, self->at) || at_comment(self))
         return HPGC_OK;
     const int kind = ends_field(self, self->at + 1) ? *self->at | ' ' : 0;
-    if (kind != 'p' && !self->problem_line)
+    if (kind != 'p' && !self->edges)
         return unexpected("a .npy, .bbk or .bq file, or DIMACS's 'p max NODES ARCS'",
                           next_field(self));
     if (kind != 'a' && kind != 'n' && kind != 'p')
@@ -253,8 +253,8 @@ static hpgc_status add_terminal_arc(const parser *self, int64_t tail, int64_t he
 static hpgc_status make_network(parser *self)
 {
     instance *out = self->out;
-    const int64_t nodes =
-        greater(self->nodes - 2, 1); /* one at least, to carry the arcs straight across */
+    /* One node at least, to carry the arcs straight across. */
+    const int64_t nodes = greater(self->nodes - 2, 1);
     int64_t kept = 0;
     TRY(hpgc_terms_allocate(&out->terms, &out->account, out->real, nodes));
     for (int64_t e = 0; e < self->edge_count; e++) {
@@ -286,9 +286,8 @@ static hpgc_status make_network(parser *self)
 
 hpgc_status hpgc_read_dimacs(instance *opened)
 {
-    static const char BYTE_ORDER_MARK[3] = "\xEF\xBB\xBF";
     const input *file = &opened->file;
-    const bool marked = file->size >= 3 && memcmp(file->bytes, BYTE_ORDER_MARK, 3) == 0;
+    const bool marked = hpgc_input_starts_with(file, "\xEF\xBB\xBF"); /* UTF-8's byte order mark */
     parser self = {opened, file->bytes + (marked ? 3 : 0), file->bytes + file->size, 1};
     const hpgc_status status = read_lines(&self);
     if (status != HPGC_OK)

@@ -6,8 +6,7 @@
 
 #include "runtime/status.h"
 
-/* Graphs shrink 5 to 20 times, and arrays of constants up to 1000, so only large ones are refused.
- */
+/* Graphs shrink 5 to 20 times, and constant arrays up to 1000, so only large ones are refused. */
 enum { MOST_EXPANSION = 200, ALWAYS_ALLOWED = 64 << 20 };
 
 static hpgc_status inflate_all(z_stream *stream, const input *packed, input *plain)
@@ -41,7 +40,7 @@ static hpgc_status inflate_all(z_stream *stream, const input *packed, input *pla
 hpgc_status hpgc_gunzip(input *file)
 {
     enum { GZIP_HEADER = 16 }; /* added to the window bits */
-    if (file->size < 2 || (uint8_t)file->bytes[0] != 0x1f || (uint8_t)file->bytes[1] != 0x8b)
+    if (!hpgc_input_starts_with(file, "\x1f\x8b"))
         return HPGC_OK;
     z_stream stream = {0};
     if (inflateInit2(&stream, MAX_WBITS + GZIP_HEADER) != Z_OK)

@@ -65,6 +65,11 @@ hpgc_status hpgc_input_open(const char *path, input *file)
     return status;
 }
 
+bool hpgc_input_starts_with(const input *file, const char *magic)
+{
+    return file->size >= strlen(magic) && memcmp(file->bytes, magic, strlen(magic)) == 0;
+}
+
 void hpgc_input_close(input *file)
 {
     if (file->mapped)

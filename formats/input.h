@@ -18,6 +18,8 @@ hpgc_status hpgc_input_open(const char *path, input *file);
 /* Gives an input that is not mapped room for `room` bytes. */
 hpgc_status hpgc_input_grow(input *file, size_t room);
 
+bool hpgc_input_starts_with(const input *file, const char *magic);
+
 /* Also takes a zeroed input. */
 void hpgc_input_close(input *file);
 

@@ -6,7 +6,7 @@
 #include "formats/npy.h"
 #include "runtime/status.h"
 
-static hpgc_status view_planes(instance *self)
+hpgc_status hpgc_instance_view_planes(instance *self)
 {
     const tensor *planes = &self->planes;
     if (planes->rank != 3 && planes->rank != 4)
@@ -39,10 +39,13 @@ static hpgc_status read_instance(const char *path, instance *self)
     TRY(hpgc_gunzip(&self->file));
     if (hpgc_is_records(&self->file))
         return hpgc_read_records(self);
+    if (hpgc_input_starts_with(&self->file, "PK\3\4"))
+        return FAIL(HPGC_INVALID,
+                    "this is a .zip or .npz: unpack it, or write the grid with numpy.save");
     if (!hpgc_is_npy(&self->file))
         return hpgc_read_dimacs(self);
     TRY(hpgc_read_npy(&self->file, &self->planes));
-    return view_planes(self);
+    return hpgc_instance_view_planes(self);
 }
 
 hpgc_status hpgc_instance_open(const char *path, instance *opened)
@@ -60,6 +63,16 @@ void hpgc_instance_close(instance *opened)
         hpgc_release(opened->terms.values[i]);
         hpgc_release(opened->records[i]);
     }
+}
+
+hpgc_status hpgc_instance_cut(const instance *opened, const hpgc_options *options, uint8_t *labels,
+                              hpgc_binary_result *result)
+{
+    if (opened->kind == GRID_INSTANCE)
+        return hpgc_cut_grid(&opened->grid, options, labels, &result->cut);
+    if (opened->kind == NETWORK_INSTANCE)
+        return hpgc_cut_network(&opened->network, options, labels, &result->cut);
+    return hpgc_minimise_binary(&opened->energy, options, labels, result);
 }
 
 /* Going through a graph also checks every capacity. */

@@ -36,6 +36,13 @@ typedef struct instance {
 hpgc_status hpgc_instance_open(const char *path, instance *opened);
 void hpgc_instance_close(instance *opened);
 
+/* Makes a grid of `planes`. */
+hpgc_status hpgc_instance_view_planes(instance *self);
+
+/* Solves it as whatever it is. Only an energy fills in more of `result` than its cut. */
+hpgc_status hpgc_instance_cut(const instance *opened, const hpgc_options *options, uint8_t *labels,
+                              hpgc_binary_result *result);
+
 /* Makes `network` stand for a grid or an energy too. */
 hpgc_status hpgc_instance_as_network(instance *opened);
 

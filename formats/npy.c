@@ -13,7 +13,7 @@
 
 #include "runtime/status.h"
 
-static const char MAGIC[6] = "\x93NUMPY";
+static const char MAGIC[] = "\x93NUMPY";
 static const char *const TYPE_CODES[] = {"i1", "u1", "i2", "u2", "i4",
                                          "u4", "i8", "u8", "f4", "f8"};
 static const char NATIVE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
@@ -22,7 +22,7 @@ enum { LONGEST_HEADER = 10000 }; /* as NumPy allows */
 
 bool hpgc_is_npy(const input *file)
 {
-    return file->size >= sizeof MAGIC && memcmp(file->bytes, MAGIC, sizeof MAGIC) == 0;
+    return hpgc_input_starts_with(file, MAGIC);
 }
 
 /* The text after "'key':", or an empty one. */
@@ -66,11 +66,13 @@ static hpgc_status parse_shape(const char *text, tensor *array)
 static hpgc_status set_strides(tensor *array, bool fortran_order, size_t available)
 {
     ptrdiff_t bytes = (ptrdiff_t)hpgc_type_size(array->type);
+    ptrdiff_t span = bytes; /* as if no axis were empty, so that no product of sides overflows */
     for (int i = 0; i < array->rank; i++) {
         const int axis = fortran_order ? i : array->rank - 1 - i;
         array->strides[axis] = bytes;
-        if (__builtin_mul_overflow(bytes, array->shape[axis], &bytes))
+        if (__builtin_mul_overflow(span, greater(array->shape[axis], 1), &span))
             return FAIL(HPGC_TOO_LARGE, "the .npy header's shape is too large");
+        bytes *= array->shape[axis];
     }
     if ((size_t)bytes > available)
         return FAIL(HPGC_INVALID,
@@ -135,7 +137,7 @@ hpgc_status hpgc_write_npy(FILE *stream, const void *content)
                            array->shape[axis]);
     length += snprintf(header + length, sizeof header - (size_t)length, "), }");
     const int padded = (int)divide_up(PREFIX + length + 1, ALIGNMENT) * ALIGNMENT - PREFIX;
-    fprintf(stream, "%.6s%c%c%c%c%-*s\n", MAGIC, 1, 0, padded & 0xff, padded >> 8, padded - 1,
+    fprintf(stream, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, padded & 0xff, padded >> 8, padded - 1,
             header);
     fwrite(array->data, size, (size_t)elements_in(array), stream);
     return HPGC_OK;

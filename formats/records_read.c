@@ -8,14 +8,10 @@
 const record_format hpgc_bbk_format = {{"BBQ", "bbq"}, 2, 2};
 const record_format hpgc_bq_format = {{"BQPBO", "bqpbo"}, 1, 4};
 
-static bool starts_with(const input *file, const char *magic)
-{
-    return file->size >= strlen(magic) && memcmp(file->bytes, magic, strlen(magic)) == 0;
-}
-
 static bool is_in(const input *file, const record_format *format)
 {
-    return starts_with(file, format->magic[0]) || starts_with(file, format->magic[1]);
+    return hpgc_input_starts_with(file, format->magic[0]) ||
+           hpgc_input_starts_with(file, format->magic[1]);
 }
 
 bool hpgc_is_records(const input *file)
@@ -126,7 +122,7 @@ hpgc_status hpgc_read_records(instance *opened)
     const record_format *format =
         opened->kind == ENERGY_INSTANCE ? &hpgc_bq_format : &hpgc_bbk_format;
     reader self = {opened, file->bytes + strlen(format->magic[0]), file->bytes + file->size,
-                   starts_with(file, format->magic[1])};
+                   hpgc_input_starts_with(file, format->magic[1])};
     const char *codes, *node_list, *edge_list;
     uint64_t counts[3];
     TRY(take(&self, (uint64_t)format->type_codes, 1, &codes));
