@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(hpgc VERSION 0.1.0 DESCRIPTION "Exact parallel graph cuts" LANGUAGES C)
 
-option(HPGC_BUILD_CLI "Build the hpgc command and the file formats" ${PROJECT_IS_TOP_LEVEL})
-option(HPGC_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
+option(HPGC_BUILD_CLI "Build the hpgc command, the file formats and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(HPGC_BUILD_TESTS "Build the tests and benchmarks" OFF)
 set(HPGC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -18,7 +18,7 @@ include(cmake/Kernels.cmake)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+pkg_check_modules(HPGC_HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 # How all of the project's own code is compiled.
 add_library(hpgc_internal INTERFACE)
@@ -41,7 +41,10 @@ target_include_directories(hpgc PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(hpgc PRIVATE
-    $<BUILD_INTERFACE:hpgc_internal> OpenMP::OpenMP_C PkgConfig::HWLOC Threads::Threads m)
+    $<BUILD_INTERFACE:hpgc_internal> $<BUILD_INTERFACE:OpenMP::OpenMP_C>
+    PkgConfig::HPGC_HWLOC Threads::Threads m)
+# A host needs the OpenMP runtime that hpgc was compiled for, whatever its own compiler or language.
+target_link_libraries(hpgc INTERFACE "$<INSTALL_INTERFACE:${OpenMP_C_LIBRARIES}>")
 
 list(JOIN HPGC_SIMD_LEVELS "," levels)
 hpgc_add_kernel(hpgc strips strip_kernel hpgc_strip_kernels SIMD=${levels})
@@ -58,11 +61,14 @@ hpgc_add_kernel(hpgc preflow preflow_kernel hpgc_preflow_kernels
 # These are unrolled by hand, so -O3 would only triple the time to build them.
 set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
-if(HPGC_BUILD_CLI)
+include(cmake/Install.cmake)
+if(HPGC_BUILD_CLI OR HPGC_BUILD_TESTS)
     add_subdirectory(formats)
     add_subdirectory(cli)
+    add_subdirectory(examples)
 endif()
 if(HPGC_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(bench)
     add_subdirectory(tests)
 endif()

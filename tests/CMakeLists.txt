@@ -11,16 +11,30 @@ foreach(source IN LISTS programs)
     add_executable(test_${name} ${source})
     target_link_libraries(test_${name} PRIVATE hpgc_test_support)
     add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
 find_program(HPGC_TEST_PYTHON python3 HINTS /usr/bin REQUIRED
-    DOC "A Python with pytest, NumPy, SciPy and Pillow")
+    DOC "A Python with pytest, NumPy, SciPy, Pillow and python-snappy")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(source IN LISTS scripts)
     string(REGEX REPLACE "/test_(.*)\\.py" "_\\1" name ${source})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND ${HPGC_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${source})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS python
-        ENVIRONMENT "HPGC=$<TARGET_FILE:hpgc_cli>;HPGC_BUILD=${PROJECT_BINARY_DIR}")
+    set_tests_properties(${name} PROPERTIES LABELS python)
 endforeach()
+
+if(TARGET hpgc_bench)
+    add_test(NAME bench_smoke
+        COMMAND hpgc_bench --smoke ${PROJECT_SOURCE_DIR}/examples/data/motorcycle-move.npy.gz)
+endif()
+
+set(environment HPGC=$<TARGET_FILE:hpgc_cli> HPGC_BUILD=${PROJECT_BINARY_DIR})
+if(HPGC_SANITIZE MATCHES thread)
+    # Archer tells ThreadSanitizer how libomp, which is not instrumented, synchronises its threads.
+    cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH openmp_folder)
+    find_library(HPGC_ARCHER archer HINTS ${openmp_folder} REQUIRED)
+    list(APPEND environment
+        OMP_TOOL_LIBRARIES=${HPGC_ARCHER} TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+endif()
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
