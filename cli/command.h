@@ -16,7 +16,7 @@ typedef struct command {
     void (*print)(const json_t *report); /* for people */
 } command;
 
-extern const command CUT_COMMAND, CONVERT_COMMAND;
+extern const command CUT_COMMAND, PROFILE_COMMAND, CONVERT_COMMAND;
 
 /* NULL if there is none of that name. */
 const command *find_command(const char *name);
@@ -31,6 +31,10 @@ void print_help(const command *which);
 
 /* Prints each member of an object on a line of its own. */
 void print_members(const json_t *report);
+
+/* Calls `action` once, with a progress bar. */
+hpgc_status run_with_bar(const settings *chosen,
+                         hpgc_status (*action)(void *, const hpgc_options *), void *context);
 
 /* Calls `action` as often as --repeat says, with a progress bar, and gives the shortest time. */
 hpgc_status time_repeats(const settings *chosen,

@@ -8,7 +8,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const command *const COMMANDS[] = {&CUT_COMMAND, &CONVERT_COMMAND};
+static const command *const COMMANDS[] = {&CUT_COMMAND, &PROFILE_COMMAND, &CONVERT_COMMAND};
 
 const command *find_command(const char *name)
 {
@@ -45,7 +45,7 @@ static int run_and_report(const command *which, const settings *chosen)
 
 static int run_command(const command *which, int count, char **arguments)
 {
-    settings chosen = {.repeat = 1};
+    settings chosen = {0};
     int code = EXIT_SUCCESS;
     const hpgc_status status = parse_arguments(which, count, arguments, &chosen);
     if (status != HPGC_OK) {

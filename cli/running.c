@@ -32,7 +32,7 @@ hpgc_status time_repeats(const settings *chosen,
                          hpgc_status (*action)(void *, const hpgc_options *), void *context,
                          double *seconds)
 {
-    bar shown = {.next_drawing = seconds_now() + 0.1, .rounds = chosen->repeat};
+    bar shown = {.next_drawing = seconds_now() + 0.1, .rounds = (int)greater(1, chosen->repeat)};
     hpgc_options options = chosen->run;
     if (!chosen->quiet && isatty(STDERR_FILENO)) {
         options.progress = draw_bar;
@@ -47,6 +47,14 @@ hpgc_status time_repeats(const settings *chosen,
     if (shown.drawn)
         fputs("\r\033[K", stderr);
     return status;
+}
+
+hpgc_status run_with_bar(const settings *chosen,
+                         hpgc_status (*action)(void *, const hpgc_options *), void *context)
+{
+    settings once = *chosen;
+    once.repeat = 1;
+    return time_repeats(&once, action, context, &(double){0});
 }
 
 hpgc_status check_not_input(const char *output, const char *input_path)

@@ -64,6 +64,41 @@ static hpgc_status parse_bytes(const setting *self, const char *text, void *fiel
     return HPGC_OK;
 }
 
+static hpgc_status parse_rate(const setting *self, const char *text, void *field)
+{
+    static const char UNITS[] = "KMG";
+    char *end;
+    double rate = strtod(text, &end);
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    if (unit)
+        rate *= pow(1000, (double)(unit - UNITS + 1));
+    end += unit != NULL;
+    if ((*end && strcasecmp(end, "Hz") != 0) || !(rate >= 1e-6 && rate <= 1e15))
+        return FAIL(HPGC_INVALID, "%s must be a rate such as 30 or 100MHz, not '%s'", self->name,
+                    text);
+    *(double *)field = rate;
+    return HPGC_OK;
+}
+
+static hpgc_status parse_pes(const setting *self, const char *text, void *field)
+{
+    pe_list *list = field;
+    list->count = 0;
+    for (const char *next = text; list->count < HPGC_MAX_THREADS;) {
+        char *end;
+        const long pes = strtol(next, &end, 10);
+        end += strspn(end, " ");
+        if (pes < 1 || pes > HPGC_MAX_THREADS || (*end && *end != ','))
+            break;
+        list->each[list->count++] = (int)pes;
+        if (!*end)
+            return HPGC_OK;
+        next = end + 1;
+    }
+    return FAIL(HPGC_INVALID, "%s must be a list such as 1,2,4 of numbers from 1 to %d, not '%s'",
+                self->name, HPGC_MAX_THREADS, text);
+}
+
 static hpgc_status parse_choice(const setting *self, const char *text, unsigned *field,
                                 const char *(*name_of)(unsigned))
 {
@@ -94,6 +129,11 @@ static hpgc_status parse_simd(const setting *self, const char *text, void *field
     return parse_choice(self, text, field, hpgc_simd_name);
 }
 
+static hpgc_status parse_weight(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, hpgc_weight_name);
+}
+
 #define AT(field) offsetof(settings, field)
 
 const setting SETTINGS[] = {
@@ -102,15 +142,28 @@ const setting SETTINGS[] = {
     {"scheduler", 's', "NAME", FOR_SOLVING, parse_scheduler, AT(run.scheduler),
      "auto (default), sweep, hierarchical, serial,\nor partitioned, which is approximate"},
     {"block", 0, "N", FOR_SOLVING, parse_count, AT(run.block),
-     "side of a grid's first blocks (32 in 2D, 16 in 3D),\nor nodes in a general graph's (4096)"},
+     "side of a grid's first blocks (32 in 2D, 16 in 3D),\nor nodes in a general graph's (16384)"},
     {"fan-in", 0, "N", FOR_SOLVING, parse_count, AT(run.fan_in),
      "blocks in one merge, a power of two (4; 8 in 3D)"},
     {"policy", 0, "NAME", FOR_SOLVING, parse_policy, AT(run.policy),
      "who runs which block: stealing (default), static, levels"},
     {"verify", 0, NULL, FOR_CUT, parse_switch, AT(run.verify),
      "prove the cut minimal: check that it equals the flow"},
-    {"gap", 0, NULL, FOR_CUT, parse_switch, AT(run.measure_gap),
+    {"gap", 0, NULL, FOR_CUT | FOR_PROFILE, parse_switch, AT(run.measure_gap),
      "compare a partitioned cut with the minimum"},
+    {"pes", 0, "LIST", FOR_PROFILE, parse_pes, AT(pes),
+     "counts of processing elements (1,2,4,8,16,32,64)"},
+    {"weight", 0, "WHAT", FOR_PROFILE, parse_weight, AT(experiment.weight),
+     "what a modelled task weighs: time (default), operations"},
+    {"clock", 0, "RATE", FOR_PROFILE, parse_rate, AT(experiment.clock),
+     "a PE's clock, for the cycle budget (100MHz)"},
+    {"frame-rate", 0, "RATE", FOR_PROFILE, parse_rate, AT(experiment.frame_rate),
+     "frames a second, for the cycle budget (30)"},
+    {"labels", 0, "N", FOR_PROFILE, parse_count, AT(experiment.labels),
+     "cuts in a frame, for the cycle budget (30)"},
+    {"report", 0, "FILE", FOR_PROFILE, parse_text, AT(report), "write a report, as .html", true},
+    {"trace", 0, "FILE", FOR_PROFILE, parse_text, AT(trace), "write a trace for Perfetto, as .json",
+     true},
     {"compress", 0, NULL, FOR_CONVERT, parse_switch, AT(compress),
      "compress a .bbk or .bq with snappy"},
     {"threads", 't', "N", FOR_ALL, parse_threads, AT(run.threads),

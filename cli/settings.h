@@ -2,18 +2,23 @@
 #ifndef HPGC_CLI_SETTINGS_H
 #define HPGC_CLI_SETTINGS_H
 
-#include <hpgc/options.h>
-#include <hpgc/status.h>
+#include <hpgc/profile.h>
 
 #include "runtime/base.h"
 
 enum { MAX_OPERANDS = 2, MAX_OPTIONS = 64 };
 
+typedef struct pe_list {
+    int count, each[HPGC_MAX_THREADS];
+} pe_list;
+
 typedef struct settings {
     hpgc_options run;
     const char *operands[MAX_OPERANDS];
-    const char *config, *output;
-    int repeat;
+    const char *config, *output, *report, *trace;
+    int repeat; /* 0 if it is not given */
+    pe_list pes;
+    hpgc_experiment experiment;
     bool json, quiet, help, compress;
     char *owned[MAX_OPTIONS + MAX_OPERANDS]; /* text from the config file */
 } settings;
@@ -27,7 +32,7 @@ struct setting {
     const char *name;
     char letter;
     const char *value; /* its name in the help; NULL for a switch */
-    enum option_group group;
+    unsigned group;    /* or several */
     hpgc_status (*parse)(const setting *self, const char *text, void *field);
     size_t offset; /* of the field in `settings` */
     const char *help;

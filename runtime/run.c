@@ -2,6 +2,7 @@
 
 #include "runtime/clock.h"
 #include "runtime/options.h"
+#include "runtime/recording.h"
 #include "runtime/status.h"
 
 /* Below this share a worker costs more to wake and to coordinate than it saves. */
@@ -17,6 +18,7 @@ hpgc_status hpgc_run_plan(run *call, const hpgc_options *options, int64_t nodes)
     TRY(hpgc_options_resolve(options, &call->options));
     call->own_account = (memory){call->options.allocator, call->options.memory_limit, 0, 0};
     call->account = &call->own_account;
+    call->log = NULL;
     const int64_t worth = nodes / NODES_FOR_A_WORKER;
     const bool alone = worth < 2 || calls_under_way || call->options.threads == 1 ||
                        call->options.scheduler == HPGC_SCHEDULER_SERIAL;
@@ -86,7 +88,7 @@ static void run_task(void *context, int32_t task, int worker)
         watched->work->work(watched->work->context, task, worker);
 }
 
-hpgc_status hpgc_run_job(run *call, const job *work)
+static hpgc_status run_watched(run *call, const job *work)
 {
     watched_job watched = {call, work};
     if (call->workers == 1 || work->leaves <= 1 || work->light) {
@@ -100,4 +102,32 @@ hpgc_status hpgc_run_job(run *call, const job *work)
         hpgc_crew_run(call->hired.team, &shared, report_if_due, call);
     }
     return call->cancelled ? hpgc_run_poll(call) : HPGC_OK;
+}
+
+typedef struct logged_job {
+    const recording *log;
+    const job *work;
+    hpgc_span *spans;
+} logged_job;
+
+static void log_task(void *context, int32_t task, int worker)
+{
+    const logged_job *logged = context;
+    const double start = hpgc_recording_now(logged->log);
+    logged->work->work(logged->work->context, task, worker);
+    logged->spans[task] = (hpgc_span){start, hpgc_recording_now(logged->log), worker};
+}
+
+hpgc_status hpgc_run_job(run *call, const job *work)
+{
+    if (!call->log)
+        return run_watched(call, work);
+    logged_job logged = {call->log, work};
+    TRY(hpgc_recording_add(call->log, work, &logged.spans));
+    job timed = *work;
+    timed.work = log_task;
+    timed.context = &logged;
+    const hpgc_status status = run_watched(call, &timed);
+    call->log->length = hpgc_recording_now(call->log);
+    return status;
 }

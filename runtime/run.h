@@ -14,6 +14,7 @@ typedef struct run {
     hpgc_progress progress;
     double next_report;
     atomic_bool cancelled;
+    struct recording *log; /* NULL, unless it is set once the run has begun */
 } run;
 
 /* Checks the options and decides on the workers that `nodes` are worth, without starting them. */
@@ -23,7 +24,7 @@ hpgc_status hpgc_run_plan(run *call, const hpgc_options *options, int64_t nodes)
 hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes);
 void hpgc_run_end(run *call);
 
-/* Runs every task of a job, unless the call is cancelled: the only way for it to fail. */
+/* Runs every task of a job, unless the call is cancelled or its log cannot grow. */
 hpgc_status hpgc_run_job(run *call, const job *work);
 
 /* Whether to give up. Long tasks ask every millisecond or so, which lets worker 0 report. */

@@ -4,11 +4,13 @@
 
 #include <hpgc/array.h>
 #include <hpgc/binary.h>
+#include <hpgc/counts.h>
 #include <hpgc/cut.h>
 #include <hpgc/graph.h>
 #include <hpgc/grid.h>
 #include <hpgc/network.h>
 #include <hpgc/options.h>
+#include <hpgc/profile.h>
 #include <hpgc/status.h>
 
 #endif
