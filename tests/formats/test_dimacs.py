@@ -169,10 +169,6 @@ def test_infinite_flow_and_overflow(hpgc):
     ],
 )
 def test_public_files(hpgc, public_data, name, flow):
-    (path,) = (
-        each
-        for each in public_data.glob(f"dimacs/{name}.*")
-        if each.suffix in (".dat", ".max", ".txt")
-    )
+    path = public_data / f"dimacs/{name}.max"
     for scheduler in ("auto", "hierarchical", "serial"):
         assert hpgc.json("cut", path, "--verify", "--scheduler", scheduler)["flow"] == flow
