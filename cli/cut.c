@@ -15,12 +15,7 @@ typedef struct cutting {
 static hpgc_status solve(void *context, const hpgc_options *options)
 {
     cutting *self = context;
-    const instance *problem = &self->problem;
-    if (problem->kind == GRID_INSTANCE)
-        return hpgc_cut_grid(&problem->grid, options, self->labels, &self->result.cut);
-    if (problem->kind == NETWORK_INSTANCE)
-        return hpgc_cut_network(&problem->network, options, self->labels, &self->result.cut);
-    return hpgc_minimise_binary(&problem->energy, options, self->labels, &self->result);
+    return hpgc_instance_cut(&self->problem, options, self->labels, &self->result);
 }
 
 static void describe(const settings *chosen, const cutting *self, double seconds, json_t *report)

@@ -19,7 +19,7 @@ static int usable(const study *self, int pes)
     return self->options.scheduler == HPGC_SCHEDULER_SERIAL ? 1 : pes;
 }
 
-/* Recording slows a run a little, so the model's times are scaled to agree on one PE. */
+/* A recording is not quite as long as a plain run, so the model is scaled to agree on one PE. */
 static double scale_of(const study *self)
 {
     double recorded = self->timed.last_pause;

@@ -19,12 +19,9 @@ static hpgc_status repeat_cut(study *self, trial *one, recording *fastest, hpgc_
         hpgc_study_advance(self, fastest ? "recording" : "timing", 1.0 / runs);
         const hpgc_status status = hpgc_study_cut(self, one);
         one->log = NULL;
-        if (fastest && one->seconds < time->seconds) {
-            hpgc_recording_clear(fastest);
-            *fastest = log;
-        } else {
-            hpgc_recording_clear(&log);
-        }
+        if (fastest && status == HPGC_OK)
+            hpgc_recording_keep_fastest(fastest, &log);
+        hpgc_recording_clear(&log);
         TRY(status);
         time->seconds = fmin(time->seconds, one->seconds);
         slowest = fmax(slowest, one->seconds);

@@ -1,5 +1,6 @@
 #include "runtime/recording.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "runtime/clock.h"
@@ -66,4 +67,21 @@ hpgc_status hpgc_recording_add(recording *log, const job *work, hpgc_span **span
     log->span_count += tasks;
     *spans = log->spans + added.first;
     return HPGC_OK;
+}
+
+void hpgc_recording_keep_fastest(recording *log, recording *other)
+{
+    if (!log->jobs || log->job_count != other->job_count || log->span_count != other->span_count) {
+        const recording older = *log;
+        *log = *other;
+        *other = older;
+        return;
+    }
+    for (int64_t i = 0; i < log->job_count; i++)
+        log->jobs[i].pause = fmin(log->jobs[i].pause, other->jobs[i].pause);
+    log->last_pause = fmin(log->last_pause, other->last_pause);
+    for (int64_t i = 0; i < log->span_count; i++) {
+        hpgc_span *kept = &log->spans[i];
+        kept->end = fmin(kept->end, kept->start + (other->spans[i].end - other->spans[i].start));
+    }
 }

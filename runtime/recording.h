@@ -33,6 +33,12 @@ void hpgc_recording_clear(recording *log);
 /* Logs a job that is about to run, and gives the spans that its tasks are to fill in. */
 hpgc_status hpgc_recording_add(recording *log, const job *work, hpgc_span **spans);
 
+/*
+ * Shortens each task and pause to what it took in another run of the same jobs. An empty log, or
+ * one of other jobs, changes places with `other`.
+ */
+void hpgc_recording_keep_fastest(recording *log, recording *other);
+
 double hpgc_recording_now(const recording *log);
 
 #endif
