@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 
+#include "graph/cuts.h"
 #include "graph/editable.h"
 #include "runtime/status.h"
 
@@ -185,8 +186,9 @@ static void decode(int64_t nodes, uint8_t *sides, hpgc_binary_result *found)
         cut->sink_nodes += sides[v] == 1;
     }
     cut->exact = cut->exact && !found->undecided;
-    cut->real_flow = cut->flow ? (double)(cut->flow / 2 + (cut->flow % 2 > 0)) : cut->real_flow / 2;
-    cut->flow = cut->flow / 2 + (cut->flow % 2 > 0); /* an integer energy's bound rounds up */
+    const int64_t bound = cut->flow / 2 + (cut->flow % 2 > 0); /* an integer energy's rounds up */
+    cut->real_flow = cut->flow ? (double)bound : cut->real_flow / 2;
+    cut->flow = bound;
 }
 
 static hpgc_status cut_graph(hpgc_graph *graph, int64_t nodes, const hpgc_options *options,
@@ -195,7 +197,8 @@ static hpgc_status cut_graph(hpgc_graph *graph, int64_t nodes, const hpgc_option
     hpgc_network network;
     TRY(hpgc_graph_view(graph, &network));
     *found = (hpgc_binary_result){.submodular = network.nodes == nodes};
-    TRY(hpgc_cut_network(&network, options, sides, &found->cut));
+    TRY(hpgc_cut_once(&(subject){NULL, &network, network.nodes}, options, &graph->account, sides,
+                      &found->cut));
     if (!found->submodular)
         decode(nodes, sides, found);
     return HPGC_OK;

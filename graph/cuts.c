@@ -16,6 +16,7 @@ hpgc_status hpgc_network_subject(const hpgc_network *network, subject *made)
 {
     if (!network)
         return FAIL(HPGC_INVALID, "the network is NULL");
+    TRY(hpgc_check_counts(network->nodes, network->edges));
     *made = (subject){.network = network, .nodes = network->nodes};
     return HPGC_OK;
 }
@@ -49,6 +50,7 @@ static hpgc_status cut_and_compare(const subject *given, run *call, uint8_t *bot
                                          : rough.real_flow - exact.real_flow;
     for (int64_t v = 0; v < given->nodes; v++)
         rough.differing_nodes += both[v] != exact_labels[v];
+    rough.peak_bytes = exact.peak_bytes;
     if (labels)
         memcpy(labels, both, (size_t)given->nodes);
     if (cut)
@@ -56,14 +58,16 @@ static hpgc_status cut_and_compare(const subject *given, run *call, uint8_t *bot
     return HPGC_OK;
 }
 
-static hpgc_status cut_once(const subject *given, const hpgc_options *options, uint8_t *labels,
-                            hpgc_cut *cut)
+hpgc_status hpgc_cut_once(const subject *given, const hpgc_options *options, memory *account,
+                          uint8_t *labels, hpgc_cut *cut)
 {
     run call;
     uint8_t *both = NULL;
     TRY(hpgc_run_begin(&call, options, given->nodes));
+    if (account)
+        call.account = account;
     hpgc_status status;
-    if (!call.options.measure_gap || call.options.scheduler != HPGC_SCHEDULER_PARTITIONED)
+    if (!measures_gap(&call.options))
         status = hpgc_cut_subject(given, &call, NULL, labels, cut);
     else if ((status = hpgc_allocate(call.account, (size_t)given->nodes, 2, &both)) == HPGC_OK)
         status = cut_and_compare(given, &call, both, labels, cut);
@@ -77,7 +81,7 @@ hpgc_status hpgc_cut_grid(const hpgc_grid *grid, const hpgc_options *options, ui
 {
     subject given;
     TRY(hpgc_grid_subject(grid, &given));
-    return cut_once(&given, options, labels, cut);
+    return hpgc_cut_once(&given, options, NULL, labels, cut);
 }
 
 hpgc_status hpgc_cut_network(const hpgc_network *network, const hpgc_options *options,
@@ -85,5 +89,5 @@ hpgc_status hpgc_cut_network(const hpgc_network *network, const hpgc_options *op
 {
     subject given;
     TRY(hpgc_network_subject(network, &given));
-    return cut_once(&given, options, labels, cut);
+    return hpgc_cut_once(&given, options, NULL, labels, cut);
 }

@@ -18,4 +18,13 @@ hpgc_status hpgc_network_subject(const hpgc_network *network, subject *made);
 hpgc_status hpgc_cut_subject(const subject *given, run *call, struct census *counts,
                              uint8_t *labels, hpgc_cut *cut);
 
+INLINE bool measures_gap(const hpgc_options *options)
+{
+    return options->measure_gap && options->scheduler == HPGC_SCHEDULER_PARTITIONED;
+}
+
+/* Cuts it in a run of its own, with memory from `account` unless that is NULL. */
+hpgc_status hpgc_cut_once(const subject *given, const hpgc_options *options, memory *account,
+                          uint8_t *labels, hpgc_cut *cut);
+
 #endif

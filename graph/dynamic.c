@@ -1,5 +1,6 @@
 /* Solving an hpgc_graph, and solving it again from the kept flow (after Kohli and Torr 2007). */
 #include <float.h>
+#include <string.h>
 
 #include "graph/editable.h"
 #include "runtime/options.h"
@@ -36,7 +37,7 @@ static void shift_terminals(hpgc_graph *graph, int64_t node, const number values
     found->deficit -= sign * (total)lesser(excess, 0);
     found->paid.whole += sign * paid.whole;
     found->paid.real += sign * paid.real;
-    graph->paid_churn += paid.real != 0 ? fabs(found->paid.real) : 0;
+    graph->paid_churn += paid.real != 0 ? fabs(paid.real) + fabs(found->paid.real) : 0;
     graph->live &= !paid.unbounded;
 }
 
@@ -146,18 +147,19 @@ static void look_at(void *context, span nodes)
         compare_labels(latest, first, labels, length);
 
         char *excesses = latest->excesses + first * (lane_bits / 8);
-        latest->sums.deficit -=
-            solving->strips->deficit((const lanes *)excesses, lane_bits, length);
-        solving->solver->class->get(solving->solver, PLANE_EXCESS, nodes, excesses);
-        latest->sums.deficit +=
-            solving->strips->deficit((const lanes *)excesses, lane_bits, length);
+        const size_t bytes = (size_t)length * (size_t)lane_bits / 8;
+        memcpy(&values, excesses, bytes);
+        latest->sums.deficit -= solving->strips->deficit(&values, lane_bits, length);
+        solving->solver->class->get(solving->solver, PLANE_EXCESS, nodes, &values);
+        latest->sums.deficit += solving->strips->deficit(&values, lane_bits, length);
+        memcpy(excesses, &values, bytes);
     }
 }
 
 static void forget_changes(snapshot *latest)
 {
     uint8_t *labels = latest->labels.data;
-    for (int64_t v = latest->first_changed; v < latest->end_changed; v++)
+    for (int64_t v = latest->first_changed, end = latest->end_changed; v < end; v++)
         labels[v] &= 1;
     latest->first_changed = INT64_MAX;
     latest->end_changed = 0;
@@ -210,6 +212,7 @@ static hpgc_status solve_from_scratch(hpgc_graph *graph, run *call, hpgc_cut *cu
     latest->sums.count = cut->sink_nodes;
     graph->arcs_grown = graph->grown_peak = 0;
     graph->paid_churn = 0;
+    hpgc_trim_spares(&graph->account);
     return HPGC_OK;
 }
 

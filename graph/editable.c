@@ -163,6 +163,7 @@ hpgc_status hpgc_graph_reset(hpgc_graph *graph)
         graph->shape.edges = 0;
     graph->live = graph->solved = graph->edges_change = false;
     graph->least_lane_bits = 0;
+    graph->account.hoards = graph->account.recycles;
     return HPGC_OK;
 }
 

@@ -117,6 +117,8 @@ hpgc_status hpgc_graph_prepare(hpgc_graph *graph, run *call);
 
 hpgc_status hpgc_check_graph(const hpgc_graph *graph);
 hpgc_status hpgc_check_node(const hpgc_graph *graph, int64_t node);
-hpgc_status hpgc_check_solved(const hpgc_graph *graph);
+
+/* Checks that the graph is solved, by an exact scheduler, and that `output` is not NULL. */
+hpgc_status hpgc_check_exact(const hpgc_graph *graph, const void *output);
 
 #endif

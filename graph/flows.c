@@ -1,6 +1,6 @@
 /*
- * The results that need more than the labels: the other extreme cut, and a conserved flow. Each is
- * one more flow problem on a graph made from the residuals, so both work for any kernel's state.
+ * A conserved flow. Making one is one more flow problem, on a graph made from the residuals, so it
+ * works for any kernel's state.
  */
 #include <string.h>
 
@@ -13,12 +13,10 @@ typedef struct derivation {
     run call;
     int64_t *excesses; /* for each node: first its outflow, then its excess */
     int64_t *flows;    /* for each of the problem's edges, in lanes */
-    uint8_t *labels;
 } derivation;
 
-/* Turns outflows into excesses, or with `beyond` into the part that the terminals cannot account
- * for. */
-static void find_excesses(derivation *self, bool beyond)
+/* Turns outflows into the part of each excess that the terminals cannot account for. */
+static void find_strays(derivation *self)
 {
     int64_t given[STRIP_LENGTH];
     FOR_EACH_STRIP (row, self->solved->shape.size) {
@@ -26,9 +24,8 @@ static void find_excesses(derivation *self, bool beyond)
         for (int64_t i = 0, v = index_of(self->solved->shape.size, row.at); i < row.length;
              i++, v++) {
             const int64_t excess = given[i] - self->excesses[v];
-            self->excesses[v] = !beyond                    ? excess
-                                : label_of(self->graph, v) ? lesser(given[i], 0) - excess
-                                                           : excess - greater(given[i], 0);
+            self->excesses[v] = label_of(self->graph, v) ? lesser(given[i], 0) - excess
+                                                         : excess - greater(given[i], 0);
         }
     }
 }
@@ -36,8 +33,10 @@ static void find_excesses(derivation *self, bool beyond)
 static hpgc_status begin(derivation *self)
 {
     hpgc_options own = self->call.options;
-    own.allocator = self->graph->account.hooks;
-    own.memory_limit = self->graph->account.limit;
+    const memory *account = &self->graph->account;
+    own.allocator = account->hooks;
+    own.memory_limit =
+        account->limit > account->used ? account->limit - account->used : account->limit > 0;
     TRY(hpgc_graph_create(self->solved->nodes, HPGC_INT16, &own, &self->derived));
     self->derived->edges_change = true;
     self->call.account = &self->derived->account;
@@ -51,31 +50,6 @@ static hpgc_status solve_derived(derivation *self)
         TRY(hpgc_graph_set_terminals(self->derived, v, self->excesses[v], 0));
     TRY(hpgc_graph_prepare(self->derived, &self->call));
     return hpgc_find_flow(self->derived->found.chosen, &self->call);
-}
-
-/* What the excesses can reach is what can reach them with every arc reversed. */
-static hpgc_status find_other_labels(derivation *self, void *labels)
-{
-    const problem *solved = self->solved;
-    edge_states edges;
-    for (int64_t first = 0; first < solved->edges; first += edges.length) {
-        solved->class->read_edges(solved, first, &edges);
-        for (int i = 0; i < edges.length; i++)
-            if (!label_of(self->graph, edges.ends[0][i]) &&
-                !label_of(self->graph, edges.ends[1][i]))
-                TRY(hpgc_graph_add_edge(self->derived, edges.ends[0][i], edges.ends[1][i],
-                                        edges.residuals[1][i] > 0, edges.residuals[0][i] > 0));
-        TRY(hpgc_run_poll(&self->call));
-    }
-    find_excesses(self, false);
-    for (int64_t v = 0; v < solved->nodes; v++)
-        self->excesses[v] = -(self->excesses[v] > 0);
-    TRY(solve_derived(self));
-    TRY(ALLOCATE(self->call.account, solved->nodes, self->labels));
-    TRY(hpgc_read_cut(self->derived->found.chosen, &self->call, self->labels, &(piece_sums){0}));
-    for (int64_t v = 0; v < solved->nodes; v++)
-        ((uint8_t *)labels)[v] = !self->labels[v];
-    return HPGC_OK;
 }
 
 /*
@@ -194,45 +168,29 @@ static void write_flows(derivation *self, const hpgc_flows *out)
     }
 }
 
-static hpgc_status find_flows(derivation *self, void *flows)
+static hpgc_status find_flows(derivation *self, const hpgc_flows *flows)
 {
+    TRY(begin(self));
     TRY(ALLOCATE(self->call.account, self->solved->edges, self->flows));
     TRY(list_cancellations(self));
-    find_excesses(self, true);
+    find_strays(self);
     TRY(solve_derived(self));
     cancel_flows(self);
     write_flows(self, flows);
     return HPGC_OK;
 }
 
-static hpgc_status derive(hpgc_graph *graph, const hpgc_options *options,
-                          hpgc_status (*find)(derivation *, void *), void *output)
-{
-    TRY(hpgc_check_solved(graph));
-    if (!graph->live || !output)
-        return FAIL(HPGC_INVALID, output ? "a partitioned cut has no maximum flow behind it"
-                                         : "the place for the result is NULL");
-    derivation self = {graph, NULL, graph->found.chosen};
-    TRY(hpgc_run_begin(&self.call, options, graph->shape.nodes));
-    self.call.options.scheduler = HPGC_SCHEDULER_AUTO;
-    hpgc_status status = begin(&self);
-    if (status == HPGC_OK)
-        status = find(&self, output);
-    hpgc_release(self.excesses);
-    hpgc_release(self.flows);
-    hpgc_release(self.labels);
-    hpgc_graph_free(self.derived);
-    hpgc_run_end(&self.call);
-    return status;
-}
-
-hpgc_status hpgc_graph_other_labels(hpgc_graph *graph, const hpgc_options *options, uint8_t *labels)
-{
-    return derive(graph, options, find_other_labels, labels);
-}
-
 hpgc_status hpgc_graph_flows(hpgc_graph *graph, const hpgc_options *options,
                              const hpgc_flows *flows)
 {
-    return derive(graph, options, find_flows, (void *)flows);
+    TRY(hpgc_check_exact(graph, flows));
+    derivation self = {graph, NULL, graph->found.chosen};
+    TRY(hpgc_run_begin(&self.call, options, graph->shape.nodes));
+    self.call.options.scheduler = HPGC_SCHEDULER_AUTO;
+    const hpgc_status status = find_flows(&self, flows);
+    hpgc_release(self.excesses);
+    hpgc_release(self.flows);
+    hpgc_graph_free(self.derived);
+    hpgc_run_end(&self.call);
+    return status;
 }

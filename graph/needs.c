@@ -1,6 +1,5 @@
 /* The memory that a one-shot cut will need. */
-#include "graph/grid_problem.h"
-#include "graph/network_problem.h"
+#include "graph/cuts.h"
 #include "runtime/status.h"
 
 static hpgc_status solver_footprint(solver_shape shape, int lane_bits, const run *call,
@@ -18,21 +17,37 @@ static size_t array_footprint(const run *call, int64_t count, size_t item_bytes)
 }
 
 /* `extra` is what the kind of problem may hold beside the solver, at the most. */
-static hpgc_status need_of(const problem *planned, const run *call, size_t extra,
-                           hpgc_memory_need *need)
+static hpgc_status need_of_cut(const problem *planned, const run *call, size_t extra,
+                               hpgc_memory_need *need)
 {
     size_t least, most;
-    if (!need)
-        return FAIL(HPGC_INVALID, "the place for the memory need is NULL");
     TRY(solver_footprint(planned->shape, 16, call, &least));
     TRY(solver_footprint(planned->shape, 64, call, &most));
     const size_t labels = array_footprint(call, planned->nodes, 1);
     const size_t proof =
         call->options.verify ? array_footprint(call, planned->nodes, sizeof(int64_t)) : 0;
     const bool costed =
-        call->options.verify || call->options.scheduler == HPGC_SCHEDULER_PARTITIONED;
+        call->options.verify || planned->shape.scheduler == HPGC_SCHEDULER_PARTITIONED;
     *need =
         (hpgc_memory_need){least + proof + (costed ? labels : 0), most + proof + labels + extra};
+    return HPGC_OK;
+}
+
+/* To measure a gap, two labellings are kept while one cut follows the other. */
+static hpgc_status need_of(problem *planned, const run *call, size_t extra, hpgc_memory_need *need)
+{
+    if (!need)
+        return FAIL(HPGC_INVALID, "the place for the memory need is NULL");
+    if (!measures_gap(&call->options))
+        return need_of_cut(planned, call, extra, need);
+    hpgc_memory_need rough, exact;
+    TRY(need_of_cut(planned, call, extra, &rough));
+    planned->shape.scheduler =
+        planned->shape.neighbours ? HPGC_SCHEDULER_SWEEP : HPGC_SCHEDULER_HIERARCHICAL;
+    TRY(need_of_cut(planned, call, extra, &exact));
+    const size_t both = array_footprint(call, planned->nodes, 2);
+    *need = (hpgc_memory_need){both + (rough.least > exact.least ? rough.least : exact.least),
+                               both + (rough.most > exact.most ? rough.most : exact.most)};
     return HPGC_OK;
 }
 

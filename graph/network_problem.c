@@ -246,14 +246,20 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
 static const problem_class NETWORK = {load,       release,    check_arcs, sample_arcs,
                                       cost_edges, read_edges, find_arcs};
 
-hpgc_status hpgc_network_problem_init(network_problem *self, int64_t nodes, int64_t edges,
-                                      const hpgc_options *options)
+hpgc_status hpgc_check_counts(int64_t nodes, int64_t edges)
 {
     if (nodes < 0 || edges < 0)
         return FAIL(HPGC_INVALID, "a graph cannot have %" PRId64 " nodes and %" PRId64 " edges",
                     nodes, edges);
     if (nodes > MAX_ELEMENTS || edges > MAX_ELEMENTS)
         return FAIL(HPGC_TOO_LARGE, "the graph is too large: it has over 2^44 nodes or edges");
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_network_problem_init(network_problem *self, int64_t nodes, int64_t edges,
+                                      const hpgc_options *options)
+{
+    TRY(hpgc_check_counts(nodes, edges));
     const bool automatic = options->scheduler == HPGC_SCHEDULER_AUTO;
     const solver_shape shape = {{nodes, 1, 1},
                                 .scheduler =

@@ -22,6 +22,8 @@ typedef struct network_problem {
     const link_kernel *links;
 } network_problem;
 
+hpgc_status hpgc_check_counts(int64_t nodes, int64_t edges);
+
 /* Checks the counts, and sets up everything but the planes. */
 hpgc_status hpgc_network_problem_init(network_problem *self, int64_t nodes, int64_t edges,
                                       const hpgc_options *options);

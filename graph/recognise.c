@@ -94,9 +94,9 @@ INLINE hpgc_status add_arc(recognition *self, run *call, int k, int64_t tail, nu
 {
     column *arcs = &self->planes[k];
     const bool real = arcs->type == HPGC_FLOAT64;
-    number sum;
-    *is_grid &= add_numbers(real, column_get(arcs, tail), capacity, &sum) &&
-                (real ? capacity.real >= 0 : capacity.whole >= 0);
+    number sum = {0};
+    *is_grid &=
+        add_numbers(real, column_get(arcs, tail), capacity, &sum) && value_of(real, capacity) >= 0;
     TRY(column_hold(call->account, arcs, arcs->room, sum));
     column_set(arcs, tail, sum);
     return HPGC_OK;
@@ -122,7 +122,8 @@ static hpgc_status fill_planes(recognition *self, run *call, bool *is_grid)
             const int low = ends[0][i] > ends[1][i], high = !low;
             const int k = known.count + find_stride(&known, ends[high][i] - ends[low][i]);
             if (k == shape->neighbours) { /* a loop, which matters only if it is bad */
-                *is_grid = capacities[0].whole[i] >= 0 && capacities[1].whole[i] >= 0 && !real;
+                *is_grid = value_of(real, capacities[0].each[i]) >= 0 &&
+                           value_of(real, capacities[1].each[i]) >= 0;
                 continue;
             }
             TRY(add_arc(self, call, k, ends[low][i], capacities[low].each[i], is_grid));

@@ -2,19 +2,20 @@
 #include "graph/editable.h"
 #include "runtime/status.h"
 
-hpgc_status hpgc_check_solved(const hpgc_graph *graph)
+static hpgc_status check_output(const hpgc_graph *graph, const void *output)
 {
     TRY(hpgc_check_graph(graph));
     if (!graph->solved)
         return FAIL(HPGC_NOT_SOLVED,
                     "the graph has no result: it has not been solved since it last changed");
-    return HPGC_OK;
+    return output ? HPGC_OK : FAIL(HPGC_INVALID, "the place for the result is NULL");
 }
 
-static hpgc_status check_output(const hpgc_graph *graph, const void *output)
+hpgc_status hpgc_check_exact(const hpgc_graph *graph, const void *output)
 {
-    TRY(hpgc_check_solved(graph));
-    return output ? HPGC_OK : FAIL(HPGC_INVALID, "the place for the result is NULL");
+    TRY(check_output(graph, output));
+    return graph->live ? HPGC_OK
+                       : FAIL(HPGC_INVALID, "a partitioned cut has no maximum flow behind it");
 }
 
 hpgc_status hpgc_graph_labels(const hpgc_graph *graph, uint8_t *labels)

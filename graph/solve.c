@@ -95,12 +95,12 @@ static hpgc_status find_flow(attempt *now)
         self->solver = NULL;
         self->shape.lane_bits = self->rule.lane_bits;
         hpgc_run_report(now->call, "loading", 0);
-        TRY(self->class->load(self, now->call, &now->self->found));
-        if (now->self->found.peak == BAD_ARC || now->self->found.paid.unbounded ||
-            !isfinite(now->self->found.paid.real))
+        TRY(self->class->load(self, now->call, &self->found));
+        if (self->found.peak == BAD_ARC || self->found.paid.unbounded ||
+            !isfinite(self->found.paid.real))
             return explain_bad_input(self);
-        if (now->self->found.demand >= excess_ceiling(self->rule.lane_bits)) {
-            make_room(self, &now->self->found);
+        if (self->found.demand >= excess_ceiling(self->rule.lane_bits)) {
+            make_room(self, &self->found);
             continue;
         }
         hpgc_run_report(now->call, "solving", 0.2);
@@ -132,9 +132,8 @@ static bool is_settled(const attempt *now)
 {
     const problem *self = now->self;
     return !self->rule.real && is_exact(self) && !now->call->options.verify &&
-           now->self->found.peak <= (uint64_t)self->rule.ceiling &&
-           fits(now->self->found.paid.whole) &&
-           fits(now->self->found.paid.whole + now->self->found.deficit);
+           self->found.peak <= (uint64_t)self->rule.ceiling && fits(self->found.paid.whole) &&
+           fits(self->found.paid.whole + self->found.deficit);
 }
 
 static total flow_of(const attempt *now)
@@ -176,17 +175,30 @@ static hpgc_status refine(attempt *now)
     return HPGC_OK;
 }
 
+/*
+ * An infinite arc was cut down and is now in the cut, as it also may be if the minimum is merely
+ * huge. At a scale where every integer is 0, only a path of infinite capacities has any flow.
+ */
+static hpgc_status explain_infinite_cut(attempt *now)
+{
+    now->self->rule = real_rule(now->self, 64, DBL_MAX);
+    TRY(find_flow(now));
+    TRY(hpgc_read_cut(now->self, now->call, NULL, &now->result));
+    return flow_of(now) ? infeasible(now->self)
+                        : FAIL(HPGC_OVERFLOW, "the cut costs too much for 64-bit residuals");
+}
+
 static hpgc_status judge(const attempt *now)
 {
     const problem *self = now->self;
     if (now->cost.unbounded)
         return infeasible(self);
-    if (!isfinite(now->self->found.paid.real + now->cost.real))
+    if (!isfinite(self->found.paid.real + now->cost.real))
         return FAIL(HPGC_OVERFLOW, "the cut costs more than a double holds");
-    if (!fits(now->self->found.paid.whole + now->cost.whole))
+    if (!fits(self->found.paid.whole + now->cost.whole))
         return FAIL(HPGC_OVERFLOW, "the cut's cost does not fit 64 bits");
     if (!self->rule.real && is_exact(self) && now->cost.whole != flow_of(now)) {
-        if (now->self->found.peak > (uint64_t)self->rule.ceiling)
+        if (self->found.peak > (uint64_t)self->rule.ceiling)
             return FAIL(HPGC_OVERFLOW, "the cut has an arc over 2^%d, so residuals would overflow",
                         bits_in(self->rule.ceiling) - 1);
         return FAIL(HPGC_UNCERTIFIED,
@@ -221,6 +233,8 @@ static hpgc_status find_cut(attempt *now, uint8_t *labels)
             break;
         TRY(refine(now));
     }
+    if (now->cost.unbounded && is_exact(self))
+        return explain_infinite_cut(now);
     TRY(judge(now));
     if (labels)
         memcpy(labels, now->labels, (size_t)self->nodes);

@@ -22,6 +22,7 @@ typedef struct header {
     void *start;
     size_t footprint;
     bool mapped;
+    bool stale; /* a spare that has lain through a trim */
     struct header *next_spare;
 } header;
 
@@ -112,8 +113,21 @@ static char *take_spare(memory *account, size_t footprint, size_t bytes)
             return memset((char *)spare + CACHE_LINE, 0, bytes);
         }
     }
-    free_spares(account);
     return NULL;
+}
+
+static hpgc_status take_fresh(memory *account, size_t footprint, bool mapped, char **block)
+{
+    TRY(check_limit(account, account->used + footprint));
+    char *start = mapped ? map_huge_pages(footprint) : take_zeroed(&account->hooks, footprint);
+    if (!start)
+        return FAIL(HPGC_NO_MEMORY, "out of memory: %zu bytes could not be had", footprint);
+    account->used += footprint;
+    if (account->used > account->peak)
+        account->peak = account->used;
+    *block = start + gap_to(start, CACHE_LINE) + CACHE_LINE;
+    *header_of(*block) = (header){account, start, footprint, mapped};
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void *pointer)
@@ -123,22 +137,13 @@ hpgc_status hpgc_allocate(memory *account, size_t count, size_t item_bytes, void
         return FAIL(HPGC_TOO_LARGE, "%zu items of %zu bytes are too large", count, item_bytes);
     const size_t footprint = hpgc_footprint(account, bytes);
     char *block = take_spare(account, footprint, bytes);
-    if (block) {
-        memcpy(pointer, &block, sizeof block);
-        return HPGC_OK;
-    }
-    TRY(check_limit(account, account->used + footprint));
-
     const bool mapped = is_mapped(account, bytes);
-    char *start = mapped ? map_huge_pages(footprint) : take_zeroed(&account->hooks, footprint);
-    if (!start)
-        return FAIL(HPGC_NO_MEMORY, "out of memory: %zu bytes could not be had", footprint);
-    account->used += footprint;
-    if (account->used > account->peak)
-        account->peak = account->used;
-
-    block = start + gap_to(start, CACHE_LINE) + CACHE_LINE;
-    *header_of(block) = (header){account, start, footprint, mapped};
+    if (!block && account->hoards && account->spares)
+        take_fresh(account, footprint, mapped, &block); /* if that fails, the spares must go */
+    if (!block) {
+        free_spares(account);
+        TRY(take_fresh(account, footprint, mapped, &block));
+    }
     memcpy(pointer, &block, sizeof block);
     return HPGC_OK;
 }
@@ -149,6 +154,7 @@ void hpgc_release(void *block)
         return;
     header *head = header_of(block);
     if (head->account->recycles) {
+        head->stale = false;
         head->next_spare = head->account->spares;
         head->account->spares = head;
     } else {
@@ -159,6 +165,20 @@ void hpgc_release(void *block)
 void hpgc_rehome(void *block, memory *account)
 {
     header_of(block)->account = account;
+}
+
+void hpgc_trim_spares(memory *account)
+{
+    for (header **link = &account->spares; *link;) {
+        header *spare = *link;
+        if (spare->stale) {
+            *link = spare->next_spare;
+            give_back(*spare);
+        } else {
+            spare->stale = true;
+            link = &spare->next_spare;
+        }
+    }
 }
 
 void hpgc_stop_recycling(memory *account)

@@ -13,6 +13,7 @@ typedef struct memory {
     size_t used, peak;
     /* Released blocks are kept for the next requests of their sizes; any other size frees them. */
     bool recycles;
+    bool hoards; /* but not if this is set, while there is memory for both */
     struct header *spares;
 } memory;
 
@@ -32,6 +33,9 @@ void hpgc_release(void *block);
 
 /* Tells a block where its account has moved, for an object that holds its own. */
 void hpgc_rehome(void *block, memory *account);
+
+/* Frees the kept blocks that have not been used since the last time this was called. */
+void hpgc_trim_spares(memory *account);
 
 void hpgc_stop_recycling(memory *account);
 

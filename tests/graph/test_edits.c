@@ -1,0 +1,235 @@
+/* After any edits, an hpgc_graph gives what a fresh solve would. */
+#include <math.h>
+
+#include "tests/support/arrays.h"
+#include "tests/support/owned.h"
+#include "tests/support/samples.h"
+
+/* A graph, and the model that is edited beside it. */
+typedef struct pair {
+    hpgc_graph *graph;
+    model twin;
+} pair;
+
+static void set_terminals(pair *both, int64_t v, const recipe *how)
+{
+    cost *source = &both->twin.source[v], *sink = &both->twin.sink[v];
+    draw_terminals(how, source, sink);
+    SUCCEEDS(how->type == HPGC_INT64
+                 ? hpgc_graph_set_terminals(both->graph, v, whole_of(*source), whole_of(*sink))
+                 : hpgc_graph_set_terminals_real(both->graph, v, (double)*source, (double)*sink));
+}
+
+static void add_to_terminals(pair *both, int64_t v)
+{
+    const int64_t source = between(-20, 20), sink = between(-20, 20);
+    SUCCEEDS(hpgc_graph_add_terminals(both->graph, v, source, sink));
+    both->twin.source[v] += source;
+    both->twin.sink[v] += sink;
+}
+
+static void set_edge(pair *both, int64_t e, const recipe *how)
+{
+    model_edge *edge = &both->twin.edge[e];
+    edge->forth = chance(25) ? 0 : draw_arc(how);
+    edge->back = chance(25) ? edge->back : draw_arc(how);
+    SUCCEEDS(
+        how->type == HPGC_INT64
+            ? hpgc_graph_set_edge(both->graph, e, whole_of(edge->forth), whole_of(edge->back))
+            : hpgc_graph_set_edge_real(both->graph, e, (double)edge->forth, (double)edge->back));
+}
+
+static void add_to_edge(pair *both, int64_t e)
+{
+    model_edge *edge = &both->twin.edge[e];
+    const int64_t forth = between(-(int64_t)fminl(edge->forth, 9), 9), back = between(0, 9);
+    if (both->twin.lattice.neighbours && forth >= 0)
+        SUCCEEDS(hpgc_graph_add_edge(both->graph, edge->head, edge->tail, back, forth));
+    else
+        SUCCEEDS(hpgc_graph_add_to_edge(both->graph, e, forth, back));
+    edge->forth += forth;
+    edge->back += back;
+}
+
+/* Edits a few nodes and edges, scattered or in a run. */
+static void edit_some(pair *both, const recipe *how, int edge_percent)
+{
+    const model *twin = &both->twin;
+    const bool scattered = chance(50), whole = how->type == HPGC_INT64;
+    int64_t at = between(0, INT32_MAX);
+    for (int64_t left = between(0, chance(70) ? 4 : 1 + twin->nodes / 4); left > 0; left--) {
+        at += scattered ? between(0, INT32_MAX) : 1;
+        const int64_t e = at % greater(twin->edges, 1);
+        const bool of_edge =
+            twin->edges && chance(edge_percent) &&
+            !(twin->lattice.neighbours && twin->edge[e].tail == twin->edge[e].head);
+        const bool adding = whole && chance(30);
+        if (of_edge && adding)
+            add_to_edge(both, e);
+        else if (of_edge)
+            set_edge(both, e, how);
+        else if (adding)
+            add_to_terminals(both, at % twin->nodes);
+        else
+            set_terminals(both, at % twin->nodes, how);
+    }
+}
+
+static void expect_changes(const pair *both, const uint8_t *before, const uint8_t *after)
+{
+    const int64_t nodes = both->twin.nodes;
+    int64_t *listed = scratch(nodes, sizeof *listed), count, seen = 0;
+    SUCCEEDS(hpgc_graph_changed(both->graph, listed, nodes, &count));
+    for (int64_t v = 0; v < nodes; v++)
+        if (before[v] != after[v])
+            EXPECT(listed[seen++] == v, "node %d is not listed as changed", (int)v);
+    EXPECT(count == seen, "%d nodes are listed as changed, not %d", (int)count, (int)seen);
+}
+
+static recipe another_recipe(const recipe *like)
+{
+    recipe how;
+    do
+        how = like->type == HPGC_INT64 ? any_recipe(4) : any_real_recipe();
+    while (how.type != like->type);
+    return how;
+}
+
+static void follow_edits(model twin, recipe how, hpgc_scheduler scheduler, int edge_percent)
+{
+    pair both = {blank_graph(&twin, NULL), twin};
+    fill_graph(both.graph, &twin);
+    hpgc_options options = any_options(scheduler);
+    const uint8_t *before = scratch(twin.nodes, 1);
+    for (int step = 0; step < 8; step++) {
+        const uint8_t *labels = expect_solved(both.graph, &both.twin, options);
+        if (labels) {
+            expect_changes(&both, before, labels);
+            before = labels;
+        }
+        if (labels && chance(30))
+            expect_results(both.graph, &both.twin);
+        if (chance(10))
+            how = another_recipe(&how);
+        if (chance(10))
+            options = any_options(chance(50) ? scheduler : HPGC_SCHEDULER_SERIAL);
+        edit_some(&both, &how, edge_percent);
+    }
+    hpgc_graph_free(both.graph);
+}
+
+static hpgc_scheduler any_tree_scheduler(void)
+{
+    return chance(50) ? HPGC_SCHEDULER_HIERARCHICAL : HPGC_SCHEDULER_SERIAL;
+}
+
+static void follow_grid(hpgc_lattice lattice, recipe how)
+{
+    const model twin = random_grid(lattice, how);
+    follow_edits(twin, how, chance(60) ? HPGC_SCHEDULER_SWEEP : any_tree_scheduler(), 50);
+}
+
+static void follow_network(int64_t nodes, recipe how)
+{
+    const model twin = random_network(nodes, between(0, 4 * nodes), nodes, how);
+    follow_edits(twin, how, chance(50) ? HPGC_SCHEDULER_AUTO : any_tree_scheduler(), 50);
+}
+
+TEST(grids_of_integers)
+{
+    for (int round = 0; begin_round(round, 1000); round++) {
+        const hpgc_lattice lattice = any_lattice(round % 20 ? 150 : 2000);
+        follow_grid(lattice, any_recipe(lattice.neighbours));
+    }
+}
+
+TEST(networks_of_integers)
+{
+    for (int round = 0; begin_round(round, 1000); round++) {
+        const recipe how = any_recipe(4);
+        follow_network(between(1, round % 20 ? 60 : 1000), how);
+    }
+}
+
+TEST(grids_of_reals)
+{
+    for (int round = 0; begin_round(round, 400); round++) {
+        const recipe how = any_real_recipe();
+        follow_grid(any_lattice(100), how);
+    }
+}
+
+TEST(networks_of_reals)
+{
+    for (int round = 0; begin_round(round, 400); round++) {
+        const recipe how = any_real_recipe();
+        follow_network(between(1, 60), how);
+    }
+}
+
+TEST(grids_of_many_regions)
+{
+    static const hpgc_lattice LATTICES[] = {
+        {2, {130, 131}, 4}, {3, {24, 24, 25}, 6}, {2, {3, 4300}, 4}, {2, {120, 100}, 8}};
+    for (int round = 0; begin_round(round, 4); round++) {
+        const recipe how = plain_recipe(round % 2 ? EXCESS : DENSE);
+        const model twin = random_grid(LATTICES[round % COUNT_OF(LATTICES)], how);
+        follow_edits(twin, how, HPGC_SCHEDULER_SWEEP, 50);
+    }
+}
+
+TEST(networks_that_are_recognised_as_grids)
+{
+    static const hpgc_lattice LATTICES[] = {
+        {2, {33, 35}, 4}, {3, {10, 11, 10}, 6}, {2, {350, 3}, 8}};
+    static const hpgc_scheduler SCHEDULERS[] = {HPGC_SCHEDULER_AUTO, HPGC_SCHEDULER_SWEEP,
+                                                HPGC_SCHEDULER_HIERARCHICAL};
+    for (int round = 0; begin_round(round, 30); round++) {
+        const recipe how = round % 4 ? any_recipe(4) : any_real_recipe();
+        model twin = random_grid(ONE_OF(LATTICES), how);
+        twin.lattice.neighbours = 0;
+        for (int64_t e = 0; e < 100; e++)
+            join(&twin, twin.edge[e].head, twin.edge[e].tail, twin.edge[e].forth, 0);
+        follow_edits(twin, how, ONE_OF(SCHEDULERS), round % 2 ? 0 : 20);
+    }
+}
+
+TEST(a_solved_graph_takes_more_nodes_and_edges)
+{
+    for (int round = 0; begin_round(round, 100); round++) {
+        model twin = random_network(60, 150, 60, plain_recipe(DENSE));
+        const model whole = twin;
+        twin.nodes = twin.edges = twin.room = 0;
+        hpgc_graph *graph = blank_graph(&twin, NULL);
+        const hpgc_options options = any_options(HPGC_SCHEDULER_AUTO);
+        for (int64_t v = 0; v < whole.nodes; v++) {
+            SUCCEEDS(hpgc_graph_add_nodes(graph, 1));
+            SUCCEEDS(hpgc_graph_set_terminals(graph, v, whole_of(whole.source[v]),
+                                              whole_of(whole.sink[v])));
+            twin.nodes++;
+            for (const model_edge *edge = whole.edge; edge < whole.edge + whole.edges; edge++)
+                if (greater(edge->tail, edge->head) == v) {
+                    join(&twin, edge->tail, edge->head, edge->forth, edge->back);
+                    SUCCEEDS(hpgc_graph_add_edge(graph, edge->tail, edge->head,
+                                                 whole_of(edge->forth), whole_of(edge->back)));
+                }
+            if (chance(20))
+                expect_solved(graph, &twin, options);
+        }
+        hpgc_graph_free(graph);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(grids_of_integers),
+        cmocka_unit_test(networks_of_integers),
+        cmocka_unit_test(grids_of_reals),
+        cmocka_unit_test(networks_of_reals),
+        cmocka_unit_test(grids_of_many_regions),
+        cmocka_unit_test(networks_that_are_recognised_as_grids),
+        cmocka_unit_test(a_solved_graph_takes_more_nodes_and_edges),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
