@@ -92,7 +92,8 @@ static bool solve_inside(const model *graph, hpgc_options options, bool wide, in
     SUCCEEDS(hpgc_read_cut(posed, &call, labels, &left));
     const answer right = solve_by_dinic(graph);
     expect_labels(labels, right.smallest, graph->nodes);
-    assert_true(posed->found.deficit - left.deficit == (total)right.minimum);
+    const int64_t flow = (int64_t)(posed->found.deficit - left.deficit);
+    EXPECT(flow == right.minimum, "the flow is %d, not %.0Lf", (int)flow, right.minimum);
     const bool rescued = trees->abandoned[trees->tasks.first[trees->tasks.levels] - 1];
     hpgc_prepared_release(&ready);
     hpgc_run_end(&call);
@@ -122,7 +123,11 @@ TEST(depths_that_start_just_under_their_limit_give_the_same_cut)
         if (round % 3)
             graph.lattice.neighbours = 0;
         const int64_t headroom = between(1, chance(50) ? 70 : 700);
-        solve_inside(&graph, any_tree_options(), round % 3 == 2, headroom);
+        /* All roots must be equally deep, so only the last task may grow far enough to replant. */
+        hpgc_options options = any_tree_options();
+        options.block = 1;
+        options.fan_in = 1 << 16;
+        solve_inside(&graph, options, round % 3 == 2, headroom);
     }
 }
 
