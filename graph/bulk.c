@@ -119,6 +119,11 @@ hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *networ
     TRY(hpgc_options_resolve(NULL, &options));
     TRY(hpgc_network_problem_init(&from, network->nodes, network->edges, &options));
     TRY(hpgc_network_problem_view(&from, network));
+    run call;
+    TRY(hpgc_run_begin(&call, NULL, 0));
+    const hpgc_status status = hpgc_check_ends(&from, &call);
+    hpgc_run_end(&call);
+    TRY(status);
     TRY(add_network(graph, &from, true));
     return add_network(graph, &from, false);
 }

@@ -45,7 +45,7 @@ static watched watch(box region, run *call, int worker)
 /* The graph's arcs that are a region's share, if all nodes have as many. */
 static int64_t arcs_in(const merger *self, const box *region)
 {
-    const double fraction = (double)volume_of(region) / (double)self->graph.size[X];
+    const double fraction = (double)volume_of(region) / (double)greater(1, self->graph.size[X]);
     return (int64_t)(fraction * (double)self->base.shape.arcs);
 }
 
