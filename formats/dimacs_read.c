@@ -22,7 +22,7 @@ typedef struct parser {
     int64_t line, problem_line;
     int64_t nodes, declared_arcs, arcs;
     int64_t terminals[2]; /* from 1; 0 until they are named */
-    edge_record *edges;   /* NULL until the problem line */
+    edge_record *edges;
     int64_t edge_count;
 } parser;
 
@@ -142,8 +142,9 @@ INLINE hpgc_status read_arc(parser *self)
     else
         TRY(read_unusual_capacity(self, &capacity));
     /* An arc that follows its reverse, as most files have them, shares its edge. */
-    edge_record *last = self->edge_count ? &self->edges[self->edge_count - 1] : NULL;
-    if (last && last->ends[0] == head && last->ends[1] == tail && !last->capacities[1].whole)
+    edge_record *last = &self->edges[greater(self->edge_count - 1, 0)];
+    if (self->edge_count && last->ends[0] == head && last->ends[1] == tail &&
+        !last->capacities[1].whole)
         last->capacities[1] = capacity;
     else
         self->edges[self->edge_count++] = (edge_record){{tail, head}, {capacity}};
@@ -197,7 +198,7 @@ INLINE hpgc_status read_line(parser *self)
     if (ends_line(self, self->at) || at_comment(self))
         return HPGC_OK;
     const int kind = ends_field(self, self->at + 1) ? *self->at | ' ' : 0;
-    if (kind != 'p' && !self->edges)
+    if (kind != 'p' && !self->problem_line)
         return unexpected("a .npy, .bbk or .bq file, or DIMACS's 'p max NODES ARCS'",
                           next_field(self));
     if (kind != 'a' && kind != 'n' && kind != 'p')
