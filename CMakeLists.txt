@@ -48,6 +48,7 @@ target_link_libraries(hpgc INTERFACE "$<INSTALL_INTERFACE:${OpenMP_C_LIBRARIES}>
 
 list(JOIN HPGC_SIMD_LEVELS "," levels)
 hpgc_add_kernel(hpgc strips strip_kernel hpgc_strip_kernels SIMD=${levels})
+hpgc_add_kernel(hpgc moves move_kernel hpgc_move_kernels SIMD=${levels} COST_BITS=32,64,0)
 hpgc_add_kernel(hpgc sweep sweep_kernel hpgc_sweep_kernels
     SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
 hpgc_add_kernel(hpgc trees tree_kernel hpgc_grid_tree_kernels

@@ -19,7 +19,7 @@ static void print_usage(void)
     puts(
         "Usage: hpgc_bench [--smoke] [FILE | FOLDER]...\n"
         "Times every scheduler and thread count, and libmaxflow if it was there to build with, on\n"
-        "files that 'hpgc cut' reads. Without files, on generated grids and on brush strokes.\n"
+        "files that 'hpgc cut' reads. Without files, on generated grids, strokes and models.\n"
         "Threads are pinned, and every exact answer is checked.\n\n"
         "  --smoke  run everything once, with small generated grids");
 }
@@ -29,6 +29,7 @@ static void add_generated(bool smoke)
     for (size_t i = 0; i < (smoke ? COUNT_OF(SMALL) : COUNT_OF(LARGE)); i++)
         add_cuts((recipe){.lattice = smoke ? SMALL[i] : LARGE[i]}, smoke);
     add_strokes(smoke ? 200 : 1080, smoke ? 200 : 1920);
+    add_labellings(smoke);
 }
 
 /* Adds a file, or the graphs in a folder, to `found`. */

@@ -45,6 +45,7 @@ hpgc_status check_labels(subject *on);
 
 /* The benchmarks, each in a file of its own. */
 void add_cuts(recipe made_from, int rounds);
+void add_labellings(bool smoke);
 void add_strokes(int64_t height, int64_t width);
 
 #endif

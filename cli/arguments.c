@@ -68,7 +68,8 @@ hpgc_status parse_arguments(const command *which, int count, char **arguments, s
         const bool is_output = strcmp(which->operands[i], "output") == 0;
         if (is_output && chosen->operands[i] && (!chosen->output || optind + i < count))
             chosen->output = chosen->operands[i];
-        if (!(is_output ? chosen->output : chosen->operands[i]))
+        const bool replaced = chosen->model.paths[UNARY_FILE];
+        if (!replaced && !(is_output ? chosen->output : chosen->operands[i]))
             return FAIL(HPGC_INVALID, "no %s was given", which->operands[i]);
     }
     return hpgc_options_resolve(&chosen->run, &(hpgc_options){0});

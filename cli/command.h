@@ -16,7 +16,7 @@ typedef struct command {
     void (*print)(const json_t *report); /* for people */
 } command;
 
-extern const command CUT_COMMAND, PROFILE_COMMAND, CONVERT_COMMAND;
+extern const command CUT_COMMAND, LABEL_COMMAND, PROFILE_COMMAND, CONVERT_COMMAND;
 
 /* NULL if there is none of that name. */
 const command *find_command(const char *name);

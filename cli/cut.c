@@ -63,7 +63,7 @@ static hpgc_status cut_file(const settings *chosen, cutting *self, json_t *repor
     if (self->problem.has_terminals)
         hpgc_instance_insert_terminals(&self->problem, self->labels);
     if (chosen->output)
-        TRY(hpgc_write_labels(chosen->output, labels));
+        TRY(hpgc_write_labels(chosen->output, labels, 2));
     describe(chosen, self, seconds, report);
     return HPGC_OK;
 }

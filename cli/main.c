@@ -8,7 +8,8 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const command *const COMMANDS[] = {&CUT_COMMAND, &PROFILE_COMMAND, &CONVERT_COMMAND};
+static const command *const COMMANDS[] = {&CUT_COMMAND, &LABEL_COMMAND, &PROFILE_COMMAND,
+                                          &CONVERT_COMMAND};
 
 const command *find_command(const char *name)
 {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/model.h"
 #include "formats/instance.h"
 #include "formats/report.h"
 #include "runtime/status.h"
@@ -14,6 +14,8 @@ enum { OUTPUTS = 3 };
 
 typedef struct profiling {
     instance problem;
+    model_files files; /* in place of `problem`, if it has labels */
+    hpgc_search search;
     hpgc_experiment experiment;
     hpgc_profile *profile;
     const char *paths[OUTPUTS]; /* each may be NULL */
@@ -59,6 +61,8 @@ static hpgc_status check_outputs(const settings *chosen, const profiling *self)
     for (int i = 0; i < OUTPUTS; i++) {
         TRY(check_not_input(self->paths[i], chosen->operands[0]));
         TRY(check_not_input(self->paths[i], chosen->config));
+        for (int part = 0; part < MODEL_PARTS; part++)
+            TRY(check_not_input(self->paths[i], chosen->model.paths[part]));
         if (self->paths[i])
             TRY(check_writable(self->paths[i]));
     }
@@ -69,6 +73,9 @@ static hpgc_status measure(void *context, const hpgc_options *options)
 {
     profiling *self = context;
     const instance *problem = &self->problem;
+    if (self->files.model.labels)
+        return hpgc_profile_model(&self->files.model, &self->search, options, &self->experiment,
+                                  &self->profile);
     if (problem->kind == GRID_INSTANCE)
         return hpgc_profile_grid(&problem->grid, options, &self->experiment, &self->profile);
     return hpgc_profile_network(&problem->network, options, &self->experiment, &self->profile);
@@ -78,12 +85,15 @@ static hpgc_status profile_file(const settings *chosen, profiling *self, json_t 
 {
     instance *problem = &self->problem;
     TRY(check_outputs(chosen, self));
-    TRY(hpgc_instance_open(chosen->operands[0], problem));
+    const char *path = chosen->operands[0] ? chosen->operands[0] : chosen->model.paths[UNARY_FILE];
+    const bool labelled = chosen->model.paths[UNARY_FILE] || hpgc_has_extension(path, ".uai");
+    TRY(labelled ? open_model(chosen, &self->files, &self->search)
+                 : hpgc_instance_open(path, problem));
     if (problem->kind == ENERGY_INSTANCE)
         TRY(hpgc_instance_as_network(problem));
     TRY(run_with_bar(chosen, measure, self));
-    const profiled_file file = {chosen->operands[0], problem->real, problem->has_terminals,
-                                chosen->run.measure_gap};
+    const profiled_file file = {path, problem->real || self->files.real, problem->has_terminals,
+                                chosen->run.measure_gap && !labelled};
     TRY(hpgc_summarise_profile(self->profile, &file, report));
     for (int i = 0; i < OUTPUTS; i++)
         if (self->paths[i])
@@ -104,6 +114,7 @@ static hpgc_status run_profile(const settings *chosen, json_t *report)
     const hpgc_status status = profile_file(chosen, &self, report);
     hpgc_profile_free(self.profile);
     hpgc_instance_close(&self.problem);
+    hpgc_model_files_close(&self.files);
     return status;
 }
 
@@ -122,9 +133,10 @@ const command PROFILE_COMMAND = {
     "The automatic scheduler is hierarchical here. Operations are the tree kernel's, so\n"
     "those shown with sweep are the hierarchical scheduler's. Without --repeat each time\n"
     "is the fastest of 5 runs, or of fewer once they have taken a second.\n\n"
+    "Given a model as 'hpgc label' takes one, it profiles the whole run, move by move.\n\n"
     "-o writes the profile as .json, .csv or .html.\n\n"
     "Example: hpgc profile grid.npy --pes 1,2,4,8 --report report.html",
-    FOR_ALL | FOR_SOLVING | FOR_PROFILE,
+    FOR_ALL | FOR_SOLVING | FOR_PROFILE | FOR_MODEL,
     run_profile,
     print_profile,
 };

@@ -66,19 +66,28 @@ hpgc_status check_not_input(const char *output, const char *input_path)
     return HPGC_OK;
 }
 
+static void print_value(const json_t *value)
+{
+    if (json_is_string(value))
+        printf(" %s", json_string_value(value));
+    else if (json_is_boolean(value))
+        printf(" %s", json_is_true(value) ? "yes" : "no");
+    else if (json_is_integer(value))
+        printf(" %" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else
+        printf(" %.12g", json_is_null(value) ? INFINITY : json_number_value(value));
+}
+
 void print_members(const json_t *report)
 {
     const char *key;
     json_t *value;
     json_object_foreach ((json_t *)report, key, value) {
-        printf("%-17s", key);
-        if (json_is_string(value))
-            puts(json_string_value(value));
-        else if (json_is_boolean(value))
-            puts(json_is_true(value) ? "yes" : "no");
-        else if (json_is_integer(value))
-            printf("%" JSON_INTEGER_FORMAT "\n", json_integer_value(value));
-        else
-            printf("%.12g\n", json_number_value(value));
+        printf("%-16s", key);
+        if (!json_is_array(value))
+            print_value(value);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            print_value(json_array_get(value, i));
+        putchar('\n');
     }
 }

@@ -31,11 +31,11 @@ static hpgc_status parse_integer(const setting *self, const char *text, long lea
                                  int *field)
 {
     char *end;
-    const long number = strtol(text, &end, 10);
-    if (end == text || *end || number < least || number > most)
+    const long value = strtol(text, &end, 10);
+    if (end == text || *end || value < least || value > most)
         return FAIL(HPGC_INVALID, "%s must be a whole number from %ld to %ld, not '%s'", self->name,
                     least, most, text);
-    *field = (int)number;
+    *field = (int)value;
     return HPGC_OK;
 }
 
@@ -134,11 +134,72 @@ static hpgc_status parse_weight(const setting *self, const char *text, void *fie
     return parse_choice(self, text, field, hpgc_weight_name);
 }
 
+static hpgc_status parse_method(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, hpgc_method_name);
+}
+
+static const char *smoothness_name(unsigned smoothness)
+{
+    static const char *const names[] = {"potts", "linear", "quadratic"};
+    return smoothness < COUNT_OF(names) ? names[smoothness] : NULL;
+}
+
+static hpgc_status parse_smoothness(const setting *self, const char *text, void *field)
+{
+    return parse_choice(self, text, field, smoothness_name);
+}
+
+static hpgc_status parse_positive(const setting *self, const char *text, void *field)
+{
+    char *end;
+    const double value = *(double *)field = strtod(text, &end);
+    if (*end || !(value > 0) || isinf(value))
+        return FAIL(HPGC_INVALID, "%s must be a positive number, not '%s'", self->name, text);
+    return HPGC_OK;
+}
+
+static hpgc_status parse_cycles(const setting *self, const char *text, void *field)
+{
+    return parse_integer(self, text, 0, INT_MAX, field);
+}
+
+static hpgc_status parse_seed(const setting *self, const char *text, void *field)
+{
+    int seed;
+    TRY(parse_integer(self, text, 0, INT_MAX, &seed));
+    *(uint64_t *)field = (uint64_t)seed;
+    return HPGC_OK;
+}
+
 #define AT(field) offsetof(settings, field)
 
 const setting SETTINGS[] = {
     {"output", 'o', "FILE", FOR_ALL, parse_text, AT(output),
      "write the result, in the format of the extension", true},
+    {"unary", 0, "FILE", FOR_MODEL, parse_text, AT(model.paths[UNARY_FILE]),
+     "a grid's costs D, of shape ([Z,] Y, X, L)", true},
+    {"pairwise", 0, "FILE", FOR_MODEL, parse_text, AT(model.paths[PAIRWISE_FILE]),
+     "V, of shape (L, L)", true},
+    {"smoothness", 0, "NAME", FOR_MODEL, parse_smoothness, AT(model.smoothness),
+     "V without a file: potts (default), linear, quadratic"},
+    {"truncation", 0, "T", FOR_MODEL, parse_positive, AT(model.truncation),
+     "the most that such a V can be"},
+    {"weights", 0, "FILE", FOR_MODEL, parse_text, AT(model.paths[WEIGHTS_FILE]),
+     "w to the next node along each axis: (axes, [Z,] Y, X)", true},
+    {"lambda", 0, "W", FOR_MODEL, parse_positive, AT(model.weight), "one w for every edge"},
+    {"label-costs", 0, "FILE", FOR_MODEL, parse_text, AT(model.paths[LABEL_COSTS_FILE]),
+     "the cost of using each label, of shape (L)", true},
+    {"method", 'm', "NAME", FOR_MODEL, parse_method, AT(model.search.method),
+     "auto (default); expansion, swap, icm or pyramid;\nor exact, ishikawa, descent or exhaustive"},
+    {"cycles", 0, "N", FOR_MODEL, parse_cycles, AT(model.search.cycles),
+     "at most N passes over the labels (0: until none helps)"},
+    {"seed", 0, "N", FOR_MODEL, parse_seed, AT(model.search.seed),
+     "shuffle the labels for each cycle (0: in order)"},
+    {"start", 0, "FILE", FOR_MODEL, parse_text, AT(model.paths[START_FILE]),
+     "the labelling to start from", true},
+    {"fuse", 0, "FILE", FOR_LABEL, parse_text, AT(model.paths[SECOND_FILE]),
+     "only fuse this labelling with --start", true},
     {"scheduler", 's', "NAME", FOR_SOLVING, parse_scheduler, AT(run.scheduler),
      "auto (default), sweep, hierarchical, serial,\nor partitioned, which is approximate"},
     {"block", 0, "N", FOR_SOLVING, parse_count, AT(run.block),
@@ -150,7 +211,7 @@ const setting SETTINGS[] = {
     {"verify", 0, NULL, FOR_CUT, parse_switch, AT(run.verify),
      "prove the cut minimal: check that it equals the flow"},
     {"gap", 0, NULL, FOR_CUT | FOR_PROFILE, parse_switch, AT(run.measure_gap),
-     "compare a partitioned cut with the minimum"},
+     "compare an approximate result with the minimum"},
     {"pes", 0, "LIST", FOR_PROFILE, parse_pes, AT(pes),
      "counts of processing elements (1,2,4,8,16,32,64)"},
     {"weight", 0, "WHAT", FOR_PROFILE, parse_weight, AT(experiment.weight),

@@ -2,9 +2,10 @@
 #ifndef HPGC_CLI_SETTINGS_H
 #define HPGC_CLI_SETTINGS_H
 
+#include <hpgc/label.h>
 #include <hpgc/profile.h>
 
-#include "runtime/base.h"
+#include "formats/model_files.h"
 
 enum { MAX_OPERANDS = 2, MAX_OPTIONS = 64 };
 
@@ -12,11 +13,19 @@ typedef struct pe_list {
     int count, each[HPGC_MAX_THREADS];
 } pe_list;
 
+typedef struct model_settings {
+    const char *paths[MODEL_PARTS];
+    hpgc_smoothness smoothness;
+    double truncation, weight;
+    hpgc_search search;
+} model_settings;
+
 typedef struct settings {
     hpgc_options run;
     const char *operands[MAX_OPERANDS];
     const char *config, *output, *report, *trace;
     int repeat; /* 0 if it is not given */
+    model_settings model;
     pe_list pes;
     hpgc_experiment experiment;
     bool json, quiet, help, compress;
@@ -24,7 +33,15 @@ typedef struct settings {
 } settings;
 
 /* Each command takes the options of some groups. */
-enum option_group { FOR_ALL = 1, FOR_SOLVING = 2, FOR_CUT = 4, FOR_CONVERT = 8, FOR_PROFILE = 16 };
+enum option_group {
+    FOR_ALL = 1,
+    FOR_SOLVING = 2,
+    FOR_CUT = 4,
+    FOR_CONVERT = 8,
+    FOR_PROFILE = 16,
+    FOR_MODEL = 32,
+    FOR_LABEL = 64
+};
 
 typedef struct setting setting;
 

@@ -288,8 +288,7 @@ static hpgc_status make_network(parser *self)
 hpgc_status hpgc_read_dimacs(instance *opened)
 {
     const input *file = &opened->file;
-    const bool marked = hpgc_input_starts_with(file, "\xEF\xBB\xBF"); /* UTF-8's byte order mark */
-    parser self = {opened, file->bytes + (marked ? 3 : 0), file->bytes + file->size, 1};
+    parser self = {opened, text_of_input(file), file->bytes + file->size, 1};
     const hpgc_status status = read_lines(&self);
     if (status != HPGC_OK)
         return FAIL(status, "line %" PRId64 ": %s", self.line, hpgc_error_message());

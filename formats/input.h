@@ -23,4 +23,10 @@ bool hpgc_input_starts_with(const input *file, const char *magic);
 /* Also takes a zeroed input. */
 void hpgc_input_close(input *file);
 
+/* Where a text file's text starts: after UTF-8's byte order mark, if it has one. */
+INLINE const char *text_of_input(const input *file)
+{
+    return file->bytes + (hpgc_input_starts_with(file, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
 #endif

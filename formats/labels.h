@@ -1,4 +1,4 @@
-/* Writes a cut's labels in the format that a file name's extension asks for. */
+/* Writes labels in the format that a file name's extension asks for. */
 #ifndef HPGC_FORMATS_LABELS_H
 #define HPGC_FORMATS_LABELS_H
 
@@ -9,7 +9,7 @@
 /* Fails if the extension is unknown, or its format cannot hold an array of this rank. */
 hpgc_status hpgc_check_labels_path(const char *path, int rank);
 
-/* `labels` is uint8, each 0 or 1. */
-hpgc_status hpgc_write_labels(const char *path, const tensor *labels);
+/* `labels` are integers from 0. A picture shows the first `count` from black to white. */
+hpgc_status hpgc_write_labels(const char *path, const tensor *labels, int count);
 
 #endif

@@ -106,6 +106,8 @@ hpgc_status hpgc_write_report_html(FILE *stream, const void *content)
     write_head(stream, json_string_value(json_object_get(summary, "file")));
     for (int i = 0; i < SECTIONS; i++) {
         const report_section *section = &hpgc_report_sections[i];
+        if (!hpgc_has_section(summary, section))
+            continue;
         if (i != CUT_SECTION)
             fprintf(stream, "<h2>%s</h2>\n", section->title);
         if (section->note)

@@ -93,6 +93,15 @@ static json_t *task_row(const hpgc_profile *profile, int index)
                        &task->operations, &profile->counts);
 }
 
+static json_t *move_row(const hpgc_profile *profile, int index)
+{
+    const hpgc_move_counts *move = &profile->moves[index];
+    return with_counts(json_pack("{si si so sI}", "move", index, "cycle", move->cycle, "label",
+                                 move->label < 0 ? json_null() : json_integer(move->label), "taken",
+                                 (json_int_t)move->taken),
+                       &move->operations, &profile->counts);
+}
+
 static json_t *worker_row(const hpgc_profile *profile, int worker)
 {
     return with_counts(json_pack("{si}", "worker", worker), &profile->counts.workers[worker],
@@ -145,7 +154,8 @@ static json_t *scaling_row(const hpgc_profile *profile, int index)
                          ratio(hpgc_operations_total(&counts->operations), row->path_operations),
                          "path_over_serial", ratio(counts->serial_operations, row->path_operations),
                          "cycles_per_task", row->cycles_per_task, "frames_per_second",
-                         asked->clock / asked->labels * ratio(1, row->path_operations)));
+                         asked->clock / asked->labels *
+                             ratio(greater(profile->move_count, 1), row->path_operations)));
 }
 
 static json_t *table_of(const hpgc_profile *profile, int rows,
@@ -164,13 +174,13 @@ static json_t *describe_cut(const hpgc_profile *profile, const profiled_file *fi
 {
     const hpgc_cut *cut = &profile->cut;
     const json_int_t terminals = file->has_terminals, nodes = profile->nodes + 2 * terminals;
-    json_t *facts =
-        json_pack("{so sI so sI sb ss ss si si sf}", "file", as_text(file->path), "nodes", nodes,
-                  "flow", file->real ? json_real(cut->real_flow) : json_integer(cut->flow),
-                  "sink_nodes", cut->sink_nodes + terminals, "exact", cut->exact, "scheduler",
-                  hpgc_scheduler_name(cut->scheduler), "policy", hpgc_policy_name(profile->policy),
-                  "lane_bits", cut->lane_bits, "threads", cut->threads, "seconds",
-                  profile->most_threads.seconds);
+    json_t *facts = json_pack("{so sI so sI sb ss ss si si sf}", "file", as_text(file->path),
+                              "nodes", nodes, profile->move_count ? "energy" : "flow",
+                              file->real ? json_real(cut->real_flow) : json_integer(cut->flow),
+                              "sink_nodes", cut->sink_nodes + terminals, "exact", cut->exact,
+                              "scheduler", hpgc_scheduler_name(cut->scheduler), "policy",
+                              hpgc_policy_name(profile->policy), "lane_bits", cut->lane_bits,
+                              "threads", cut->threads, "seconds", profile->most_threads.seconds);
     if (!file->gap)
         return facts;
     return extend(facts, json_pack("{sf sf}", "gap", cut->gap, "differing_share",
@@ -200,22 +210,24 @@ static json_t *describe_counts(const hpgc_profile *profile)
         hpgc_scheduler_name(counts->scheduler), "operations", by_kind(&counts->operations),
         "total_operations", operations, "serial_operations", (json_int_t)counts->serial_operations,
         "critical_operations", (json_int_t)counts->critical_operations, "operations_per_task",
-        ratio(operations, counts->task_count), "bytes_moved", bytes, "operations_per_byte",
-        ratio(operations, bytes), "l1_bytes", (json_int_t)profile->caches[0], "l2_bytes",
-        (json_int_t)profile->caches[1], "l3_bytes", (json_int_t)profile->caches[2]);
+        ratio(operations, counts->task_count * greater(profile->move_count, 1)), "bytes_moved",
+        bytes, "operations_per_byte", ratio(operations, bytes), "l1_bytes",
+        (json_int_t)profile->caches[0], "l2_bytes", (json_int_t)profile->caches[1], "l3_bytes",
+        (json_int_t)profile->caches[2]);
 }
 
 static json_t *tabulate(const hpgc_profile *profile)
 {
     const hpgc_counts *counts = &profile->counts;
-    return json_pack("{so so so so so so so}", "scaling",
+    return json_pack("{so so so so so so so so*}", "scaling",
                      table_of(profile, profile->scaling_count, scaling_row), "phases",
                      table_of(profile, profile->phase_count + 1, phase_row), "stages",
                      table_of(profile, HPGC_STAGES, stage_row), "levels",
                      table_of(profile, counts->level_count, level_row), "arrays",
                      table_of(profile, HPGC_ARRAYS, array_row), "workers",
                      table_of(profile, counts->worker_count, worker_row), "tasks",
-                     table_of(profile, counts->task_count, task_row));
+                     table_of(profile, counts->task_count, task_row), "moves",
+                     profile->move_count ? table_of(profile, profile->move_count, move_row) : NULL);
 }
 
 hpgc_status hpgc_summarise_profile(const hpgc_profile *profile, const profiled_file *file,

@@ -19,6 +19,7 @@ const report_section hpgc_report_sections[SECTIONS] = {
                       {"policy", "policy"},
                       {"nodes", "nodes", AS_COUNT},
                       {"flow", "cost of the cut"},
+                      {"energy", "energy"},
                       {"exact", "exact"},
                       {"gap", "cost above the minimum"},
                       {"differing_share", "labels that differ", AS_PERCENT},
@@ -91,7 +92,17 @@ const report_section hpgc_report_sections[SECTIONS] = {
                         {{"array", "array"},
                          {"bytes_read", "bytes read", AS_COUNT},
                          {"bytes_written", "bytes written", AS_COUNT}}},
+    [MOVES_SECTION] = {"Moves", "All counts above are sums over these.", .table = "moves",
+                       .columns = {{"cycle", "cycle"},
+                                   {"label", "label"},
+                                   {"taken", "nodes taken", AS_COUNT},
+                                   KINDS}},
 };
+
+bool hpgc_has_section(const json_t *summary, const report_section *section)
+{
+    return !section->table || json_object_get(summary, section->table);
+}
 
 static figure_text with_commas(double number)
 {
@@ -197,6 +208,8 @@ void hpgc_print_report(FILE *stream, const json_t *summary)
 {
     for (int i = 0; i < SECTIONS; i++) {
         const report_section *section = &hpgc_report_sections[i];
+        if (!hpgc_has_section(summary, section))
+            continue;
         fprintf(stream, "%s%s\n", i ? "\n" : "", section->title);
         if (section->note)
             fprintf(stream, "  %s\n", section->note);

@@ -43,6 +43,7 @@ enum {
     LEVELS_SECTION,
     WORKERS_SECTION,
     MEMORY_SECTION,
+    MOVES_SECTION,
     SECTIONS
 };
 
@@ -51,6 +52,9 @@ extern const report_section hpgc_report_sections[SECTIONS];
 typedef struct figure_text {
     char text[FIGURE_BYTES];
 } figure_text;
+
+/* False for a section whose table the summary lacks. */
+bool hpgc_has_section(const json_t *summary, const report_section *section);
 
 figure_text hpgc_format_number(double number, figure_style style);
 

@@ -150,7 +150,7 @@ static void grow_ball(growth *self, int32_t end)
 static hpgc_status grow_blocks(network_problem *self, run *call, const adjacency *lists)
 {
     const int64_t nodes = self->base.nodes;
-    const int64_t block = call->options.block ? call->options.block : GENERAL_BLOCK;
+    const int64_t block = block_side(&call->options, 0);
     growth wave = {*lists, self->place};
     for (int64_t v = 0; v < nodes; v++)
         self->place[v] = UNSEEN;
@@ -184,7 +184,7 @@ hpgc_status hpgc_partition(network_problem *self, run *call)
     const bool numberable = greater(base->nodes, base->shape.arcs) < INT32_MAX;
     if (self->has_blocks && base->nodes >= INT32_MAX)
         return FAIL(HPGC_TOO_LARGE, "blocks can be given for under 2^31 nodes only");
-    const int64_t block = call->options.block ? call->options.block : GENERAL_BLOCK;
+    const int64_t block = block_side(&call->options, 0);
     if (base->shape.scheduler == HPGC_SCHEDULER_SERIAL ||
         (!self->has_blocks && (!numberable || base->nodes <= block || is_local(self))))
         return HPGC_OK;

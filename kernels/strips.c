@@ -214,8 +214,11 @@ INLINE amount int32_excesses(int lane_bits, const strip *source, const strip *si
 INLINE amount integer_excesses(int lane_bits, const strip *source, const strip *sink,
                                lanes *restrict out)
 {
-    if (lane_bits < 64 && is_packed_int32(source) && is_packed_int32(sink))
-        return int32_excesses(lane_bits, source, sink, out);
+    static const int32_t zeros[STRIP_LENGTH];
+    const bool no_sink = !sink->stride && !integer_at(sink->data, sink->type);
+    const strip packed_zeros = {(const char *)zeros, sizeof *zeros, HPGC_INT32, sink->length};
+    if (lane_bits < 64 && is_packed_int32(source) && (no_sink || is_packed_int32(sink)))
+        return int32_excesses(lane_bits, source, no_sink ? &packed_zeros : sink, out);
     const ptrdiff_t length = source->length;
     int64_t from[STRIP_LENGTH], to[STRIP_LENGTH], magnitudes = 0, paid = 0;
     read_integers(source, from);

@@ -18,28 +18,39 @@ static hpgc_operations all_stages(const task_census *row)
     return sum;
 }
 
-static hpgc_status add_up(study *self, const census *taken, int worker_count)
+/* A counted trial. A model's cuts all have the same tasks, whose counts add up. */
+typedef struct counting {
+    study *self;
+    census taken;
+    int move_room;
+} counting;
+
+static hpgc_status allocate_counts(study *self, const census *taken)
 {
     hpgc_counts *counts = &self->profile->counts;
-    hpgc_task_counts *tasks;
-    hpgc_level_counts *levels;
-    hpgc_operations *workers;
     counts->task_count = taken->count;
     counts->level_count = taken->count ? taken->tasks[taken->count - 1].level + 1 : 0;
-    counts->worker_count = worker_count;
-    TRY(ALLOCATE(self->account, counts->task_count, tasks));
-    counts->tasks = tasks;
-    TRY(ALLOCATE(self->account, counts->level_count, levels));
-    counts->levels = levels;
-    TRY(ALLOCATE(self->account, counts->worker_count, workers));
-    counts->workers = workers;
+    counts->worker_count = self->threads;
+    TRY(ALLOCATE(self->account, counts->task_count, counts->tasks));
+    TRY(ALLOCATE(self->account, counts->level_count, counts->levels));
+    TRY(ALLOCATE(self->account, counts->worker_count, counts->workers));
+    for (int32_t task = 0; task < taken->count; task++)
+        ((hpgc_level_counts *)counts->levels)[taken->tasks[task].level].tasks++;
+    return HPGC_OK;
+}
 
+static void add_up(hpgc_counts *counts, const census *taken)
+{
+    hpgc_task_counts *tasks = (hpgc_task_counts *)counts->tasks;
+    hpgc_level_counts *levels = (hpgc_level_counts *)counts->levels;
+    hpgc_operations *workers = (hpgc_operations *)counts->workers;
     for (int32_t task = 0; task < taken->count; task++) {
         const task_census *row = &taken->tasks[task];
         const hpgc_operations own = all_stages(row);
-        tasks[task] = (hpgc_task_counts){row->level, row->worker, row->nodes, row->bytes, own};
+        tasks[task] = (hpgc_task_counts){row->level, row->worker, row->nodes, row->bytes,
+                                         tasks[task].operations};
+        add(&tasks[task].operations, &own);
         hpgc_level_counts *level = &levels[row->level];
-        level->tasks++;
         level->working_set = greater(level->working_set, row->bytes);
         add(&level->operations, &own);
         add(&workers[row->worker], &own);
@@ -51,60 +62,126 @@ static hpgc_status add_up(study *self, const census *taken, int worker_count)
             counts->traffic[array].bytes_written += row->traffic[array].bytes_written;
         }
     }
-    return HPGC_OK;
 }
 
-/* Keeps the jobs of the last solve, whose tasks are those counted, and weighs them by the counts.
- */
-static void weigh_by_operations(recording *log, const hpgc_counts *counts)
+static hpgc_operations all_tasks(const census *taken)
 {
-    int64_t first = log->job_count, kept = 0;
-    for (int64_t tasks = 0; tasks < counts->task_count;) {
-        const job *work = &log->jobs[--first].shape;
-        tasks += strcmp(work->name, TREES_JOB) == 0 ? work->tasks : 0;
+    hpgc_operations sum = {{0}};
+    for (int32_t task = 0; task < taken->count; task++) {
+        const hpgc_operations own = all_stages(&taken->tasks[task]);
+        add(&sum, &own);
     }
+    return sum;
+}
+
+enum { WEIGHED = -1 }; /* the phase of a span that is in operations */
+
+/* The latest tasks of the tree kernel are those that were counted: a solve may have been tried
+ * twice. */
+static void weigh_latest(recording *log, const census *taken)
+{
+    for (int64_t i = log->job_count - 1, task = taken->count; task > 0; i--) {
+        const recorded_job *work = &log->jobs[i];
+        for (int32_t own = work->shape.tasks;
+             own > 0 && strcmp(work->shape.name, TREES_JOB) == 0;) {
+            const hpgc_operations operations = all_stages(&taken->tasks[--task]);
+            log->spans[work->first + --own] =
+                (hpgc_span){0, (double)hpgc_operations_total(&operations), 0, WEIGHED};
+        }
+    }
+}
+
+static void keep_weighed(recording *log)
+{
+    int64_t kept = 0;
     log->span_count = 0;
     for (int64_t i = 0; i < log->job_count; i++) {
-        const job work = log->jobs[i].shape;
-        if (i < first || strcmp(work.name, TREES_JOB) != 0) {
-            hpgc_release(work.links);
+        const recorded_job work = log->jobs[i];
+        if (!work.shape.tasks || log->spans[work.first].phase != WEIGHED) {
+            hpgc_release(work.shape.links);
             continue;
         }
-        log->jobs[kept++] = (recorded_job){work, log->span_count};
-        log->span_count += work.tasks;
+        log->jobs[kept++] = (recorded_job){work.shape, log->span_count};
+        memmove(&log->spans[log->span_count], &log->spans[work.first],
+                (size_t)work.shape.tasks * sizeof(hpgc_span));
+        log->span_count += work.shape.tasks;
     }
     log->job_count = kept;
     log->last_pause = 0;
-    for (int task = 0; task < counts->task_count; task++)
-        log->spans[task] =
-            (hpgc_span){0, (double)hpgc_operations_total(&counts->tasks[task].operations)};
 }
 
-static hpgc_status count_both(study *self, census *taken)
+static hpgc_status add_move(counting *work, hpgc_move_counts row)
 {
+    hpgc_profile *profile = work->self->profile;
+    hpgc_move_counts *moves = (hpgc_move_counts *)profile->moves;
+    if (profile->move_count == work->move_room) {
+        TRY(ALLOCATE(work->self->account, work->move_room = 2 * work->move_room + 64, moves));
+        for (int i = 0; i < profile->move_count; i++)
+            moves[i] = profile->moves[i];
+        hpgc_release((void *)profile->moves);
+        profile->moves = moves;
+    }
+    moves[profile->move_count++] = row;
+    return HPGC_OK;
+}
+
+static hpgc_status count_cut(void *context, int cycle, int label, const hpgc_cut *cut)
+{
+    counting *work = context;
+    study *self = work->self;
+    hpgc_counts *counts = &self->profile->counts;
+    if (!counts->tasks)
+        TRY(allocate_counts(self, &work->taken));
+    if (work->taken.count != counts->task_count)
+        return FAIL(HPGC_INVALID,
+                    "the moves' graphs differ in their blocks, so their counts cannot be added");
+    add_up(counts, &work->taken);
+    weigh_latest(&self->counted, &work->taken);
+    self->lane_bits = (int)greater(self->lane_bits, cut->lane_bits);
+    return self->model ? add_move(work, (hpgc_move_counts){cycle, label, cut->sink_nodes,
+                                                           all_tasks(&work->taken)})
+                       : HPGC_OK;
+}
+
+static hpgc_status count_serial_cut(void *context, int cycle, int label, const hpgc_cut *cut)
+{
+    const counting *work = context;
+    const hpgc_operations whole = all_tasks(&work->taken);
+    (void)cycle;
+    (void)label;
+    (void)cut;
+    work->self->profile->counts.serial_operations += hpgc_operations_total(&whole);
+    return HPGC_OK;
+}
+
+static hpgc_status count_both(counting *work)
+{
+    study *self = work->self;
     hpgc_counts *counts = &self->profile->counts;
     const hpgc_scheduler timed = self->options.scheduler;
     counts->scheduler = timed == HPGC_SCHEDULER_SWEEP ? HPGC_SCHEDULER_HIERARCHICAL : timed;
-    trial own = {counts->scheduler, self->threads, taken, &self->counted};
+    trial own = {counts->scheduler, self->threads, &(move_watcher){&work->taken, count_cut, work},
+                 &self->counted};
     hpgc_study_advance(self, "counting", 1);
     TRY(hpgc_study_cut(self, &own));
-    TRY(add_up(self, taken, own.cut.threads));
-    weigh_by_operations(&self->counted, counts);
+    if (!counts->tasks)
+        return FAIL(HPGC_INVALID, "the method makes no cuts, so there is nothing to profile");
+    counts->worker_count = own.cut.threads;
+    keep_weighed(&self->counted);
 
     hpgc_study_advance(self, "counting", 1);
     if (timed != HPGC_SCHEDULER_SERIAL)
-        TRY(hpgc_study_cut(self, &(trial){HPGC_SCHEDULER_SERIAL, 1, taken}));
-    for (int32_t task = 0; task < taken->count; task++) {
-        const hpgc_operations whole = all_stages(&taken->tasks[task]);
-        counts->serial_operations += hpgc_operations_total(&whole);
-    }
+        return hpgc_study_cut(self,
+                              &(trial){HPGC_SCHEDULER_SERIAL, 1,
+                                       &(move_watcher){&work->taken, count_serial_cut, work}});
+    counts->serial_operations = hpgc_operations_total(&counts->operations);
     return HPGC_OK;
 }
 
 hpgc_status hpgc_count_operations(study *self)
 {
-    census taken = {self->account};
-    const hpgc_status status = count_both(self, &taken);
-    hpgc_release(taken.tasks);
+    counting work = {self, {self->account}};
+    const hpgc_status status = count_both(&work);
+    hpgc_release(work.taken.tasks);
     return status;
 }

@@ -70,10 +70,10 @@ static void find_critical_paths(const study *self, double scale, hpgc_span *plac
                                     ? profile->one_pe.seconds
                                     : scale * hpgc_critical_path(&self->timed, placed);
     counts->critical_operations = (int64_t)hpgc_critical_path(&self->counted, placed);
-    for (int task = 0; task < counts->task_count; task++)
+    for (int64_t task = 0; task < self->counted.span_count; task++)
         if (placed[task].worker != OFF_THE_PATH)
-            levels[counts->tasks[task].level].critical_operations +=
-                hpgc_operations_total(&counts->tasks[task].operations);
+            levels[counts->tasks[task % counts->task_count].level].critical_operations +=
+                (int64_t)self->counted.spans[task].end;
 }
 
 static hpgc_status model_all(study *self, run *call)

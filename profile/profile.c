@@ -88,7 +88,7 @@ static hpgc_status conduct(study *self)
     TRY(hpgc_count_operations(self));
     TRY(ALLOCATE(self->account, self->given->nodes, self->labels));
     TRY(hpgc_time_cuts(self));
-    if (self->options.measure_gap && !self->profile->cut.exact)
+    if (self->options.measure_gap && !self->profile->cut.exact && !self->model)
         TRY(measure_gap(self));
     hpgc_cache_sizes(self->profile->caches);
     return hpgc_model_scaling(self);
@@ -105,11 +105,10 @@ static hpgc_status create(const hpgc_options *options, held_profile **created)
     return HPGC_OK;
 }
 
-static hpgc_status profile_subject(const subject *given, const hpgc_options *options,
+static hpgc_status profile_subject(study self, const hpgc_options *options,
                                    const hpgc_experiment *experiment, hpgc_profile **profile)
 {
     const hpgc_experiment asked = experiment ? *experiment : (hpgc_experiment){0};
-    study self = {given};
     if (!profile)
         return FAIL(HPGC_INVALID, "the place for the profile is NULL");
     TRY(hpgc_options_resolve(options, &self.options));
@@ -122,7 +121,7 @@ static hpgc_status profile_subject(const subject *given, const hpgc_options *opt
     TRY(create(&self.options, &self.held));
     self.account = self.timed.account = self.counted.account = &self.held->account;
     self.profile = &self.held->shown;
-    *self.profile = (hpgc_profile){with_defaults(asked), self.options.policy, given->nodes,
+    *self.profile = (hpgc_profile){with_defaults(asked), self.options.policy, self.given->nodes,
                                    .phases = self.held->phases};
     const hpgc_status status = conduct(&self);
     hpgc_release(self.labels);
@@ -140,7 +139,7 @@ hpgc_status hpgc_profile_grid(const hpgc_grid *grid, const hpgc_options *options
 {
     subject given;
     TRY(hpgc_grid_subject(grid, &given));
-    return profile_subject(&given, options, experiment, profile);
+    return profile_subject((study){&given}, options, experiment, profile);
 }
 
 hpgc_status hpgc_profile_network(const hpgc_network *network, const hpgc_options *options,
@@ -148,7 +147,18 @@ hpgc_status hpgc_profile_network(const hpgc_network *network, const hpgc_options
 {
     subject given;
     TRY(hpgc_network_subject(network, &given));
-    return profile_subject(&given, options, experiment, profile);
+    return profile_subject((study){&given}, options, experiment, profile);
+}
+
+hpgc_status hpgc_profile_model(const hpgc_model *model, const hpgc_search *asked,
+                               const hpgc_options *options, const hpgc_experiment *experiment,
+                               hpgc_profile **profile)
+{
+    field shape;
+    TRY(hpgc_field_shape(&shape, model));
+    study self = {&(subject){.nodes = shape.nodes}, model, asked ? *asked : (hpgc_search){0}};
+    self.search.after_cycle = NULL; /* it runs many times */
+    return profile_subject(self, options, experiment, profile);
 }
 
 void hpgc_profile_free(hpgc_profile *profile)
@@ -159,7 +169,8 @@ void hpgc_profile_free(hpgc_profile *profile)
         hpgc_release((void *)profile->scaling[i].cpus);
     const void *parts[] = {
         profile->scaling,        profile->counts.tasks,       profile->counts.levels,
-        profile->counts.workers, profile->timelines[0].spans, profile->timelines[1].spans};
+        profile->counts.workers, profile->timelines[0].spans, profile->timelines[1].spans,
+        profile->moves};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hpgc_release((void *)parts[i]);
     memory account = ((held_profile *)profile)->account;

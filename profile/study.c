@@ -41,6 +41,27 @@ hpgc_status hpgc_study_begin(study *self, hpgc_scheduler scheduler, int threads,
     return HPGC_OK;
 }
 
+static hpgc_status cut_graph(const study *self, run *call, trial *one)
+{
+    const move_watcher *watcher = one->watcher;
+    TRY(hpgc_cut_subject(self->given, call, watcher ? watcher->counts : NULL, self->labels,
+                         &one->cut));
+    return watcher ? watcher->after_cut(watcher->context, 1, -1, &one->cut) : HPGC_OK;
+}
+
+static hpgc_status label_model(const study *self, run *call, trial *one)
+{
+    hpgc_labelling found;
+    TRY(hpgc_label_watched(self->model, &self->search, call, one->watcher, &found));
+    if (isinf(found.energy.real))
+        return FAIL(HPGC_INFEASIBLE, "no labelling of finite energy was found");
+    one->cut = (hpgc_cut){found.energy.whole,           found.energy.real,
+                          .exact = found.exact,         .scheduler = one->scheduler,
+                          .simd = call->options.simd,   .threads = found.threads,
+                          .lane_bits = self->lane_bits, .peak_bytes = found.peak_bytes};
+    return HPGC_OK;
+}
+
 hpgc_status hpgc_study_cut(study *self, trial *one)
 {
     run call;
@@ -51,8 +72,7 @@ hpgc_status hpgc_study_cut(study *self, trial *one)
     if (one->log)
         hpgc_recording_start(one->log);
     const double start = seconds_now();
-    const hpgc_status status =
-        hpgc_cut_subject(self->given, &call, one->counts, self->labels, &one->cut);
+    const hpgc_status status = (self->model ? label_model : cut_graph)(self, &call, one);
     one->seconds = seconds_now() - start;
     if (one->log)
         hpgc_recording_stop(one->log);

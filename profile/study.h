@@ -2,6 +2,7 @@
 #ifndef HPGC_PROFILE_STUDY_H
 #define HPGC_PROFILE_STUDY_H
 
+#include "energy/optimiser.h"
 #include "graph/cuts.h"
 #include "runtime/recording.h"
 #include "schedulers/merging.h"
@@ -17,12 +18,15 @@ typedef struct held_profile {
 
 typedef struct study {
     const subject *given;
+    const hpgc_model *model; /* if not NULL, it stands in for the subject's graph */
+    hpgc_search search;
     hpgc_options options; /* the caller's, with the scheduler and the pinning decided */
     memory *account;
     held_profile *held;
     hpgc_profile *profile;
     hpgc_scaling *rows;
     uint8_t *labels;
+    int lane_bits;     /* the widest of any counted cut */
     int threads;       /* the most that are to run */
     recording timed;   /* on one thread */
     recording counted; /* only the counted tasks, whose spans are in operations */
@@ -42,11 +46,11 @@ hpgc_options hpgc_study_options(study *self, hpgc_scheduler scheduler, int threa
 /* Begins a run with them, which draws on the study's memory. */
 hpgc_status hpgc_study_begin(study *self, hpgc_scheduler scheduler, int threads, run *call);
 
-/* One cut. */
+/* One cut, or one run of a model. */
 typedef struct trial {
     hpgc_scheduler scheduler;
     int threads;
-    census *counts; /* each of these three may be NULL */
+    const move_watcher *watcher; /* told of every cut; each of these three may be NULL */
     recording *log;
     int *cpus;
     /* Results: */

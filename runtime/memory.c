@@ -67,8 +67,9 @@ static char *take_zeroed(const hpgc_allocator *hooks, size_t bytes)
     return start ? memset(start, 0, bytes) : NULL;
 }
 
-static hpgc_status check_limit(const memory *account, size_t need)
+hpgc_status hpgc_check_room(const memory *account, size_t bytes)
 {
+    const size_t need = account->used + bytes;
     if (account->limit && need > account->limit)
         return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f MB), but the limit is %zu", need,
                     1e-6 * (double)need, account->limit);
@@ -118,7 +119,7 @@ static char *take_spare(memory *account, size_t footprint, size_t bytes)
 
 static hpgc_status take_fresh(memory *account, size_t footprint, bool mapped, char **block)
 {
-    TRY(check_limit(account, account->used + footprint));
+    TRY(hpgc_check_room(account, footprint));
     char *start = mapped ? map_huge_pages(footprint) : take_zeroed(&account->hooks, footprint);
     if (!start)
         return FAIL(HPGC_NO_MEMORY, "out of memory: %zu bytes could not be had", footprint);

@@ -20,6 +20,9 @@ typedef struct memory {
 /* What allocating `bytes` adds to `used`. */
 size_t hpgc_footprint(const memory *account, size_t bytes);
 
+/* Fails, saying what is needed, if `bytes` more would pass the limit. */
+hpgc_status hpgc_check_room(const memory *account, size_t bytes);
+
 /*
  * Stores through `pointer` a zeroed block for `count` items, aligned to a cache line. Large blocks
  * are fresh pages, which land on the NUMA node of the worker that first touches them.

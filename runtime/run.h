@@ -12,6 +12,7 @@ typedef struct run {
     int workers;
     hire hired;
     hpgc_progress progress;
+    bool progress_held; /* during a step of a longer method, which speaks for it */
     double next_report;
     atomic_bool cancelled;
     struct recording *log; /* NULL, unless it is set once the run has begun */

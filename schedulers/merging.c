@@ -258,11 +258,9 @@ static hpgc_status lay_out_tasks(const solver_shape *shape, const hpgc_options *
     const int fan_in = options->fan_in ? options->fan_in : solid ? 8 : 4;
     if (shape->scheduler == HPGC_SCHEDULER_SERIAL)
         return hpgc_hierarchy_lay_out(tasks, size, size[X] + size[Y] + size[Z], fan_in, block);
-    if (!shape->parts) {
-        const int usual = !shape->neighbours ? GENERAL_BLOCK : solid ? 16 : 32;
-        return hpgc_hierarchy_lay_out(tasks, size, options->block ? options->block : usual, fan_in,
+    if (!shape->parts)
+        return hpgc_hierarchy_lay_out(tasks, size, block_side(options, shape->neighbours), fan_in,
                                       block);
-    }
     TRY(hpgc_hierarchy_lay_out(tasks, (int64_t[]){shape->parts, 1, 1}, 1, fan_in, block));
     for (int32_t task = 0; block->base && task < tasks->first[tasks->levels]; task++) {
         box *region = &tasks->regions[task];

@@ -38,8 +38,11 @@ typedef struct merger {
     int64_t root_depth; /* see `search` */
 } merger;
 
-/* A general graph's block size, if the options give none: about a second cache of nodes and links.
- */
-enum { GENERAL_BLOCK = 16384 };
+/* A grid's side, or a general graph's count of nodes: about a second cache of nodes and links. */
+INLINE int64_t block_side(const hpgc_options *options, int neighbours)
+{
+    const int usual = !neighbours ? 16384 : dimensions_of(neighbours) == 3 ? 16 : 32;
+    return options->block ? options->block : usual;
+}
 
 #endif

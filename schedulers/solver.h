@@ -12,6 +12,7 @@ typedef struct solver_shape {
     int lane_bits;
     hpgc_scheduler scheduler; /* not AUTO */
     struct census *census;    /* or NULL; see merging.h */
+    bool warm;                /* the capacities are the residuals of a nearly maximal flow */
     /* For general graphs, which have 0 neighbours: */
     int64_t arcs;
     int64_t parts;           /* the caller's blocks; 0 for equal runs of nodes */

@@ -87,14 +87,15 @@ static hpgc_status run_phases(sweeper *self, run *call, int64_t budget, bool rel
 {
     for (int64_t phase = 0, cost; !self->base.gave_up; phase++, relabelled = true) {
         sweep_totals moved = {0};
-        TRY(hpgc_regions_repeat(&self->work, call, SWEEP_DISCHARGE, budget, &moved));
+        if (budget)
+            TRY(hpgc_regions_repeat(&self->work, call, SWEEP_DISCHARGE, budget, &moved));
         if (relabelled && moved.visits == 0)
             break;
         self->work.grid.wary &= phase < WARY_PHASES;
         const bool local =
             moved.fresh < self->few && (!self->too_costly || moved.fresh < self->too_costly / 2);
         TRY((local ? relabel_changes : relabel_all)(self, call, &cost));
-        budget = budget_after(cost, phase);
+        budget = greater(1, budget_after(cost, phase));
         hpgc_run_report(call, "solving", 0.95 - 3 / (double)(phase + 5));
     }
     return HPGC_OK;
@@ -115,11 +116,12 @@ static hpgc_status solve(solver *base, run *call)
 {
     sweeper *self = (sweeper *)base;
     const int64_t *size = self->work.grid.size, tiles = size[X] * size[Y] * size[Z];
-    const bool reversed = self->soft_excesses > self->soft_deficits * 5 / 2 + tiles / 4;
+    const bool reversed =
+        !base->shape.warm && self->soft_excesses > self->soft_deficits * 5 / 2 + tiles / 4;
     hpgc_regions_stir_all(&self->work);
     if (reversed)
         TRY(reverse(self, call));
-    TRY(run_phases(self, call, tiles * 3 / 2, false));
+    TRY(run_phases(self, call, base->shape.warm ? 0 : tiles * 3 / 2, false));
     if (!reversed || base->gave_up)
         return HPGC_OK;
     TRY(reverse(self, call));
@@ -143,7 +145,7 @@ static hpgc_status solve_again(solver *base, run *call)
     self->work.grid.wary = true;
     self->few = greater(self->few, self->work.grid.size[X] * self->work.grid.size[Y] / 16);
     TRY(relabel_changes(self, call, &cost));
-    return run_phases(self, call, budget_after(cost, 1), true);
+    return run_phases(self, call, greater(1, budget_after(cost, 1)), true);
 }
 
 typedef struct forwarding {

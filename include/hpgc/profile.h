@@ -7,6 +7,7 @@
 
 #include <hpgc/counts.h>
 #include <hpgc/grid.h>
+#include <hpgc/label.h>
 #include <hpgc/network.h>
 
 HPGC_BEGIN_DECLS
@@ -98,12 +99,24 @@ typedef struct hpgc_timeline {
     const hpgc_span *spans;
 } hpgc_timeline;
 
+/* One cut of a labelling run. */
+typedef struct hpgc_move_counts {
+    int cycle;
+    int label;     /* that was expanded, or -1 for another kind of move */
+    int64_t taken; /* nodes on the sink side */
+    hpgc_operations operations;
+} hpgc_move_counts;
+
 typedef struct hpgc_profile {
     hpgc_experiment experiment; /* with the defaults filled in; its PEs are in `scaling` instead */
     hpgc_policy policy;
     int64_t nodes;
     hpgc_cut cut; /* from the run with the most threads */
     hpgc_counts counts;
+    /* For a model, whose `counts` are the sums over its moves and whose cut's flow is its energy:
+     */
+    int move_count;
+    const hpgc_move_counts *moves;
     size_t caches[3]; /* bytes in one data cache of each level; 0 where unknown */
 
     hpgc_timing serial, one_pe, most_threads;
@@ -125,6 +138,11 @@ HPGC_API hpgc_status hpgc_profile_grid(const hpgc_grid *grid, const hpgc_options
 HPGC_API hpgc_status hpgc_profile_network(const hpgc_network *network, const hpgc_options *options,
                                           const hpgc_experiment *experiment,
                                           hpgc_profile **profile);
+
+/* Profiles a whole run of hpgc_label, move by move. */
+HPGC_API hpgc_status hpgc_profile_model(const hpgc_model *model, const hpgc_search *asked,
+                                        const hpgc_options *options,
+                                        const hpgc_experiment *experiment, hpgc_profile **profile);
 
 /* Frees all that a profile points to, through the allocator that it was made with. Takes NULL. */
 HPGC_API void hpgc_profile_free(hpgc_profile *profile);

@@ -116,7 +116,10 @@ def test_reals_that_take_two_solves(hpgc, tmp_path, policy):
     assert found["scaling"][0]["path_operations"] == found["total_operations"]
 
 
-@pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.ini")), ids=lambda path: path.stem)
+PROFILES = [path for path in sorted(ROOT.glob("configs/*.ini")) if "[profile]" in path.read_text()]
+
+
+@pytest.mark.parametrize("config", PROFILES, ids=lambda path: path.stem)
 def test_every_experiment_runs(hpgc, config, grid, tmp_path):
     shipped = hpgc.json("profile", "-c", config, "--repeat", 1, cwd=tmp_path)
     assert shipped["nodes"] == 256 * 256

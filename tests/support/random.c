@@ -1,12 +1,10 @@
 #include "tests/support/random.h"
 
-/* SplitMix64 (Steele, Lea and Flood 2014). */
+#include "runtime/random.h"
+
 uint64_t random_bits(generator *from)
 {
-    uint64_t bits = from->state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
+    return next_random(&from->state);
 }
 
 int64_t random_between(generator *from, int64_t low, int64_t high)

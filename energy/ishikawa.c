@@ -1,0 +1,167 @@
+/*
+ * Ishikawa's layered graph (2003), for any submodular V (Schlesinger and Flach 2006). A node has
+ * one vertex for each label i from 1 up, on the sink side if its label is at least i. With x and y
+ * the vertices of an edge's ends,
+ *
+ *     V(a, b) = V(0, 0) + sum of x_i (V(i, 0) - V(i - 1, 0)) + the same for y - sum of c_ij x_i
+ * y_j,
+ *
+ * where c_ij is minus V's second difference, and so not negative. Each product becomes an arc out
+ * of the vertex of the lower layer, which for a convex V leaves the terminals as they were.
+ *
+ * Layer follows layer, so with a linear V a 2D grid's graph is recognised as a 3D grid.
+ */
+#include "energy/optimiser.h"
+#include "graph/editable.h"
+#include "runtime/status.h"
+
+typedef struct layers {
+    const field *costs;
+    hpgc_graph *graph;
+    /* For the table in use: its arcs, and what each layer of the tail and the head pays for
+     * label 1. */
+    struct layer_arc {
+        int32_t layers[2];
+        scalar forth, back;
+    } * arcs;
+    int64_t arc_count;
+    scalar *excess;
+} layers;
+
+static int64_t vertex(const field *costs, int64_t node, int label)
+{
+    return (label - 1) * costs->nodes + node;
+}
+
+static void decompose(layers *self, int64_t edge)
+{
+    const field *costs = self->costs;
+    scalar *tail = self->excess, *head = tail + costs->labels;
+    for (int i = 1; i < costs->labels; i++) {
+        tail[i] = v_of_edge(costs, edge, i, 0) - v_of_edge(costs, edge, i - 1, 0);
+        head[i] = v_of_edge(costs, edge, 0, i) - v_of_edge(costs, edge, 0, i - 1);
+    }
+    self->arc_count = 0;
+    for (int i = 1; i < costs->labels; i++)
+        for (int j = 1; j < costs->labels; j++) {
+            const scalar apart =
+                v_of_edge(costs, edge, i - 1, j) + v_of_edge(costs, edge, i, j - 1);
+            const scalar c =
+                apart - v_of_edge(costs, edge, i, j) - v_of_edge(costs, edge, i - 1, j - 1);
+            if (c <= 0 || c < costs->rounding * apart)
+                continue;
+            const scalar forth = i < j   ? c
+                                 : i > j ? 0
+                                         : scalar_of(costs, number_from(costs, c / 2));
+            self->arcs[self->arc_count++] = (struct layer_arc){{i, j}, forth, c - forth};
+            head[j] -= forth;
+            tail[i] -= c - forth;
+        }
+}
+
+static hpgc_status add_excess(const layers *self, int64_t node, int label, scalar excess)
+{
+    const edit change = {{number_from(self->costs, excess)}, true};
+    return excess != 0 ? hpgc_edit_terminals(self->graph, vertex(self->costs, node, label), change)
+                       : HPGC_OK;
+}
+
+static hpgc_status add_column(const layers *self, int64_t node)
+{
+    const field *costs = self->costs;
+    const edit order = {{number_of(costs->real, HPGC_INFINITE)}};
+    for (int label = 1; label < costs->labels; label++) {
+        TRY(add_excess(self, node, label,
+                       unary_of(costs, node, label) - unary_of(costs, node, label - 1)));
+        if (label > 1)
+            TRY(hpgc_add_edge(self->graph, vertex(costs, node, label - 1),
+                              vertex(costs, node, label), order, 0));
+    }
+    return hpgc_run_poll(costs->call);
+}
+
+static hpgc_status add_edge(layers *self, int64_t edge)
+{
+    const field *costs = self->costs;
+    const scalar weight = scalar_at(costs, costs->weights, edge);
+    int64_t ends[2];
+    if (edge == 0 || costs->rule.table_step)
+        decompose(self, edge);
+    if (weight == 0 || !hpgc_edge_ends(costs, edge, ends))
+        return HPGC_OK;
+    for (int end = 0; end < 2; end++)
+        for (int label = 1; label < costs->labels; label++)
+            TRY(add_excess(self, ends[end], label,
+                           weight * self->excess[end * costs->labels + label]));
+    for (const struct layer_arc *arc = self->arcs; arc < self->arcs + self->arc_count; arc++) {
+        const edit arcs = {
+            {number_from(costs, weight * arc->forth), number_from(costs, weight * arc->back)}};
+        TRY(hpgc_add_edge(self->graph, vertex(costs, ends[0], arc->layers[0]),
+                          vertex(costs, ends[1], arc->layers[1]), arcs, 0));
+    }
+    return hpgc_run_poll(costs->call);
+}
+
+static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found, uint8_t **sides)
+{
+    const field *costs = &self->costs;
+    const int64_t labels = costs->labels, vertices = (labels - 1) * costs->nodes;
+    memory *account = self->call->account;
+    TRY(ALLOCATE(account, labels * labels, work->arcs));
+    TRY(ALLOCATE(account, 2 * labels, work->excess));
+    TRY(ALLOCATE(account, vertices, *sides));
+    const hpgc_options options = {.allocator = account->hooks, .memory_limit = account->limit};
+    TRY(hpgc_graph_create(vertices, costs->kernel->type, &options, &work->graph));
+    for (int64_t node = 0; node < costs->nodes; node++)
+        TRY(add_column(work, node));
+    for (int64_t edge = 0; edge < costs->edges; edge++)
+        TRY(add_edge(work, edge));
+
+    hpgc_network network;
+    hpgc_run_report(self->call, "labelling", 0.3);
+    TRY(hpgc_graph_view(work->graph, &network));
+    TRY(hpgc_recognise(found, &network, true, self->call));
+    TRY(hpgc_cut_for(self, found->chosen, -1, *sides, &(int64_t){0}));
+    memset(self->now.labels, 0, (size_t)costs->nodes * sizeof *self->now.labels);
+    for (int label = 1; label < labels; label++)
+        for (int64_t node = 0; node < costs->nodes; node++)
+            self->now.labels[node] += (*sides)[vertex(costs, node, label)];
+    return hpgc_refresh(self);
+}
+
+/* A single layer is the move from all 0 to all 1, which is built far faster. */
+static hpgc_status cut_one_layer(optimiser *self)
+{
+    memset(self->now.labels, 0, (size_t)self->costs.nodes * sizeof *self->now.labels);
+    TRY(hpgc_refresh(self));
+    TRY(hpgc_expand_once(self, 1, &(bool){false}));
+    return hpgc_refresh(self);
+}
+
+static hpgc_status cut_all_layers(optimiser *self)
+{
+    enum { BYTES_AN_EDGE = 48 }; /* in the graph and its solver, with narrow lanes */
+    TRY(hpgc_check_room(self->call->account,
+                        (size_t)fmin(BYTES_AN_EDGE * self->traits.layer_edges, 0x1p62)));
+    layers work = {&self->costs};
+    recognition found = {0};
+    uint8_t *sides = NULL;
+    const hpgc_status status = cut_layers(self, &work, &found, &sides);
+    hpgc_recognition_release(&found);
+    hpgc_graph_free(work.graph);
+    hpgc_release(work.arcs);
+    hpgc_release(work.excess);
+    hpgc_release(sides);
+    return status;
+}
+
+hpgc_status hpgc_ishikawa(optimiser *self)
+{
+    if (!self->traits.submodular)
+        return FAIL(HPGC_INVALID,
+                    "an exact minimum needs a convex or submodular V, and no label costs");
+    TRY(self->costs.labels == 2 ? cut_one_layer(self) : cut_all_layers(self));
+    hpgc_end_cycle(self);
+    self->result.exact = self->result.converged = true;
+    return HPGC_OK;
+}

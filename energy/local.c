@@ -1,0 +1,152 @@
+/* The methods that change one node at a time: iterated conditional modes, and exhaustive search. */
+#include <inttypes.h>
+
+#include "energy/optimiser.h"
+#include "runtime/status.h"
+
+/* An edge as one of its ends sees it. */
+typedef struct incidence {
+    int64_t edge, other;
+    bool is_tail;
+} incidence;
+
+typedef struct neighbourhoods {
+    optimiser *self;
+    int64_t *first; /* for each node, and one more */
+    incidence *edges;
+    int64_t *population; /* of each label */
+} neighbourhoods;
+
+static void lay_out(neighbourhoods *around, arena *block)
+{
+    const field *costs = &around->self->costs;
+    CARVE(block, costs->nodes + 2, around->first);
+    CARVE(block, 2 * costs->edges, around->edges);
+    CARVE(block, costs->labels, around->population);
+}
+
+static void list_incidences(const neighbourhoods *around)
+{
+    const field *costs = &around->self->costs;
+    int64_t *next = around->first + 1, ends[2]; /* where each node's next goes: at last, its end */
+    for (int64_t edge = 0; edge < costs->edges; edge++)
+        for (int end = 0, real = hpgc_edge_ends(costs, edge, ends); end < 2 && real; end++)
+            next[ends[end] + 1]++;
+    for (int64_t v = 1; v < costs->nodes; v++)
+        next[v] += next[v - 1];
+    for (int64_t edge = 0; edge < costs->edges; edge++)
+        for (int end = 0, real = hpgc_edge_ends(costs, edge, ends); end < 2 && real; end++)
+            around->edges[next[ends[end]]++] = (incidence){edge, ends[!end], end == 0};
+    for (int64_t v = 0; v < costs->nodes; v++)
+        around->population[around->self->now.labels[v]]++;
+}
+
+/* The terms that depend on a node, if it had `label`. */
+static scalar cost_with(const neighbourhoods *around, int64_t node, int label)
+{
+    const field *costs = &around->self->costs;
+    const int32_t *labels = around->self->now.labels;
+    scalar sum = unary_of(costs, node, label);
+    if (costs->label_costs && around->population[label] == (labels[node] == label))
+        sum += scalar_at(costs, costs->label_costs, label);
+    for (int64_t i = around->first[node]; i < around->first[node + 1]; i++) {
+        const incidence *at = &around->edges[i];
+        sum += at->is_tail ? pairwise_of(costs, at->edge, label, labels[at->other])
+                           : pairwise_of(costs, at->edge, labels[at->other], label);
+    }
+    return sum;
+}
+
+static void relabel(const neighbourhoods *around, int64_t node, int label)
+{
+    int32_t *labels = around->self->now.labels;
+    around->population[labels[node]]--;
+    around->population[labels[node] = label]++;
+}
+
+/* Returns whether the node found a better label. */
+static bool settle(const neighbourhoods *around, int64_t node)
+{
+    const int before = around->self->now.labels[node];
+    int best = before;
+    scalar least = cost_with(around, node, before);
+    for (int label = 0; label < around->self->costs.labels; label++) {
+        const scalar cost = cost_with(around, node, label);
+        best = cost < least ? label : best;
+        least = cost < least ? cost : least;
+    }
+    relabel(around, node, best);
+    return best != before;
+}
+
+static hpgc_status iterate_modes(const neighbourhoods *around)
+{
+    optimiser *self = around->self;
+    while (!self->result.converged && has_cycles_left(self)) {
+        bool changed = false;
+        for (int64_t v = 0; v < self->costs.nodes; v++) {
+            changed |= settle(around, v);
+            TRY(hpgc_run_poll(self->call));
+        }
+        TRY(hpgc_refresh(self));
+        hpgc_end_cycle(self);
+        self->result.converged = !changed;
+    }
+    return HPGC_OK;
+}
+
+/* Counts through the labellings like an odometer. Of equal energies the first is kept. */
+static hpgc_status try_all(const neighbourhoods *around)
+{
+    enum { BETWEEN_POLLS = 1 << 12 };
+    optimiser *self = around->self;
+    const size_t bytes = (size_t)self->costs.nodes * sizeof(int32_t);
+    int32_t *best = memset(self->spare[0].labels, 0, bytes);
+    for (int64_t v = 0; v < self->costs.nodes; v++)
+        relabel(around, v, 0);
+    scalar energy = 0, least = 0;
+    for (int64_t node = 0, count = 0; node < self->costs.nodes; count++) {
+        const int label = self->now.labels[node], next = (label + 1) % self->costs.labels;
+        energy += cost_with(around, node, next) - cost_with(around, node, label);
+        relabel(around, node, next);
+        node = next ? 0 : node + 1;
+        if (next && energy < least) {
+            least = energy;
+            memcpy(best, self->now.labels, bytes);
+        }
+        TRY(count % BETWEEN_POLLS ? HPGC_OK : hpgc_run_poll(self->call));
+    }
+    memcpy(self->now.labels, best, bytes);
+    TRY(hpgc_refresh(self));
+    hpgc_end_cycle(self);
+    self->result.exact = self->result.converged = true;
+    return HPGC_OK;
+}
+
+static hpgc_status with_neighbourhoods(optimiser *self,
+                                       hpgc_status (*method)(const neighbourhoods *))
+{
+    neighbourhoods around = {self};
+    arena block = {0};
+    lay_out(&around, &block);
+    TRY(ALLOCATE(self->call->account, block.bytes, block.base));
+    lay_out(&around, &(arena){block.base});
+    list_incidences(&around);
+    const hpgc_status status = method(&around);
+    hpgc_release(block.base);
+    return status;
+}
+
+hpgc_status hpgc_icm(optimiser *self)
+{
+    return with_neighbourhoods(self, iterate_modes);
+}
+
+hpgc_status hpgc_exhaust(optimiser *self)
+{
+    if ((double)self->costs.nodes * log2(self->costs.labels) > 28)
+        return FAIL(HPGC_TOO_LARGE,
+                    "%d labels on %" PRId64 " nodes are over 2^28 labellings, too many to try",
+                    self->costs.labels, self->costs.nodes);
+    return with_neighbourhoods(self, try_all);
+}
