@@ -1,6 +1,7 @@
 /* After any edits, an hpgc_graph gives what a fresh solve would. */
 #include <math.h>
 
+#include "graph/editable.h"
 #include "tests/support/arrays.h"
 #include "tests/support/owned.h"
 #include "tests/support/samples.h"
@@ -220,6 +221,38 @@ TEST(a_solved_graph_takes_more_nodes_and_edges)
     }
 }
 
+/* Only a solve from scratch forgets how much the arcs have grown. */
+static bool goes_on_after_setting(pair *both, int64_t capacity, hpgc_options options)
+{
+    both->twin.edge[5].forth = capacity;
+    SUCCEEDS(hpgc_graph_set_edge(both->graph, 5, capacity, 0));
+    expect_solved(both->graph, &both->twin, options);
+    return both->graph->arcs_grown > 0;
+}
+
+TEST(a_solve_goes_on_from_the_last_until_the_lanes_are_outgrown)
+{
+    for (int round = 0; begin_round(round, 16); round++) {
+        const recipe how = {DENSE, round % 2 ? HPGC_FLOAT32 : HPGC_INT64, 30, 60};
+        model twin = random_grid((hpgc_lattice){2, {20, 30}, 4}, how);
+        const hpgc_options options = any_options((hpgc_scheduler)(round / 2 % 4));
+        if (options.scheduler == HPGC_SCHEDULER_AUTO)
+            twin.lattice.neighbours = 0;
+        twin.edge[5].back = 0;
+        pair both = {blank_graph(&twin, NULL), twin};
+        fill_graph(both.graph, &twin);
+        expect_solved(both.graph, &twin, options);
+        assert_true(goes_on_after_setting(&both, 50, options));
+        assert_true(goes_on_after_setting(&both, 0, options));
+        if (how.type == HPGC_INT64) {
+            assert_false(goes_on_after_setting(&both, 1 << 14, options));
+            assert_true(goes_on_after_setting(&both, 1 << 20, options));
+            assert_false(goes_on_after_setting(&both, 1 << 30, options));
+        }
+        hpgc_graph_free(both.graph);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +263,7 @@ int main(void)
         cmocka_unit_test(grids_of_many_regions),
         cmocka_unit_test(networks_that_are_recognised_as_grids),
         cmocka_unit_test(a_solved_graph_takes_more_nodes_and_edges),
+        cmocka_unit_test(a_solve_goes_on_from_the_last_until_the_lanes_are_outgrown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,8 +144,14 @@ def test_bad_lists_of_pes(hpgc, grid, pes):
 
 
 @pytest.mark.parametrize(
-    "words", ["-o a.png", "--report a.json", "--trace a.html", "-o missing/a.csv",
-              "-o a.json --trace a.json"]
+    "words",
+    [
+        "-o a.png",
+        "--report a.json",
+        "--trace a.html",
+        "-o missing/a.csv",
+        "-o a.json --trace a.json",
+    ],
 )
 def test_bad_outputs_are_refused_before_the_input_is_read(hpgc, tmp_path, words):
     assert "cannot write" in hpgc.error("profile", "absent.npy", *words.split(), cwd=tmp_path)
@@ -183,7 +189,7 @@ def test_the_trace_has_every_task_and_none_overlap(hpgc, grid, tmp_path, weight)
 
 
 def test_file_names_stay_text(hpgc, grid, tmp_path):
-    start = "=1+1,\"<script>&é\n"
+    start = '=1+1,"<script>&é\n'
     name = os.fsdecode(start.encode() + b"\xff\xc3.npy")
     shown = start + "\ufffd\ufffd.npy"
     grid.rename(tmp_path / name)

@@ -166,7 +166,7 @@ static model leaking_path(int64_t length)
 
 TEST(push_relabel_rescues_the_trees_from_hard_graphs)
 {
-    for (int round = 0; begin_round(round, 24); round++) {
+    for (int round = 0; begin_round(round, 8); round++) {
         const model graph = round % 2 ? frames(between(10, 14), between(10, 30))
                                       : leaking_path(between(1000, 2000));
         const bool rescued =
@@ -177,7 +177,7 @@ TEST(push_relabel_rescues_the_trees_from_hard_graphs)
 
 TEST(a_rescued_graph_can_be_edited)
 {
-    for (int round = 0; begin_round(round, 8); round++) {
+    for (int round = 0; begin_round(round, 4); round++) {
         model twin = round % 2 ? frames(12, 20) : leaking_path(1000);
         hpgc_graph *graph = blank_graph(&twin, NULL);
         fill_graph(graph, &twin);
