@@ -34,34 +34,28 @@ if(HPGC_SANITIZE)
     add_link_options(-fsanitize=${HPGC_SANITIZE})
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS runtime/*.c kernels/tally.c schedulers/*.c graph/*.c energy/*.c profile/*.c)
-add_library(hpgc STATIC ${core_sources})
-add_library(hpgc::hpgc ALIAS hpgc)
-target_include_directories(hpgc PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(hpgc PRIVATE
-    $<BUILD_INTERFACE:hpgc_internal> $<BUILD_INTERFACE:OpenMP::OpenMP_C>
-    PkgConfig::HPGC_HWLOC Threads::Threads m)
-# A host needs the OpenMP runtime that hpgc was compiled for, whatever its own compiler or language.
-target_link_libraries(hpgc INTERFACE "$<INSTALL_INTERFACE:${OpenMP_C_LIBRARIES}>")
+file(GLOB core_sources CONFIGURE_DEPENDS
+    runtime/*.c kernels/tally.c schedulers/*.c graph/*.c energy/*.c vision/*.c profile/*.c)
+add_library(hpgc_objects OBJECT ${core_sources})
+target_link_libraries(hpgc_objects PRIVATE hpgc_internal OpenMP::OpenMP_C PkgConfig::HPGC_HWLOC)
 
 list(JOIN HPGC_SIMD_LEVELS "," levels)
-hpgc_add_kernel(hpgc strips strip_kernel hpgc_strip_kernels SIMD=${levels})
-hpgc_add_kernel(hpgc moves move_kernel hpgc_move_kernels SIMD=${levels} COST_BITS=32,64,0)
-hpgc_add_kernel(hpgc sweep sweep_kernel hpgc_sweep_kernels
+hpgc_add_kernel(strips strip_kernel hpgc_strip_kernels SIMD=${levels})
+hpgc_add_kernel(moves move_kernel hpgc_move_kernels SIMD=${levels} COST_BITS=32,64,0)
+hpgc_add_kernel(sweep sweep_kernel hpgc_sweep_kernels
     SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
-hpgc_add_kernel(hpgc trees tree_kernel hpgc_grid_tree_kernels
+hpgc_add_kernel(trees tree_kernel hpgc_grid_tree_kernels
     COUNTED=0,1 NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
-hpgc_add_kernel(hpgc trees tree_kernel hpgc_general_tree_kernels
+hpgc_add_kernel(trees tree_kernel hpgc_general_tree_kernels
     COUNTED=0,1 NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
-hpgc_add_kernel(hpgc links link_kernel hpgc_link_kernels NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
-hpgc_add_kernel(hpgc preflow preflow_kernel hpgc_preflow_kernels
+hpgc_add_kernel(links link_kernel hpgc_link_kernels NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
+hpgc_add_kernel(preflow preflow_kernel hpgc_preflow_kernels
     NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
 
 # These are unrolled by hand, so -O3 would only triple the time to build them.
 set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
+include(cmake/Libraries.cmake)
 include(cmake/Install.cmake)
 if(HPGC_BUILD_CLI OR HPGC_BUILD_TESTS)
     add_subdirectory(formats)

@@ -1,0 +1,28 @@
+# The static and the shared library, from the same objects. The shared one exports the public API
+# alone, so the project's own programs, which call more than that, link to the static one.
+
+add_library(hpgc STATIC)
+add_library(hpgc_shared SHARED)
+set_target_properties(hpgc PROPERTIES EXPORT_NAME static)
+set_target_properties(hpgc_shared PROPERTIES EXPORT_NAME hpgc OUTPUT_NAME hpgc)
+
+foreach(library hpgc hpgc_shared)
+    target_include_directories(${library} PUBLIC
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    # A host needs the OpenMP runtime that hpgc was compiled for, whatever its own compiler or language.
+    target_link_libraries(${library} PRIVATE
+        $<BUILD_INTERFACE:hpgc_objects> ${OpenMP_C_LIBRARIES} PkgConfig::HPGC_HWLOC Threads::Threads m)
+endforeach()
+
+# Until 1.0, each minor version may change the ABI.
+set_target_properties(hpgc_shared PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+add_library(hpgc::static ALIAS hpgc)
+if(BUILD_SHARED_LIBS)
+    add_library(hpgc::hpgc ALIAS hpgc_shared)
+else()
+    add_library(hpgc::hpgc ALIAS hpgc)
+endif()
