@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/memory.h"
 #include "runtime/status.h"
 
 hpgc_status hpgc_input_grow(input *file, size_t room)
@@ -37,8 +38,8 @@ static hpgc_status read_stream(int descriptor, input *file)
 static hpgc_status map_file(int descriptor, size_t size, input *file)
 {
     /* Populating a writable mapping would copy every page, so it is made writable afterwards. */
-    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
-    if (bytes == MAP_FAILED)
+    char *bytes = hpgc_map_whole_file(descriptor, size);
+    if (!bytes)
         return FAIL(HPGC_IO, "%s", strerror(errno));
     *file = (input){bytes, size, true};
     if (mprotect(bytes, size, PROT_READ | PROT_WRITE) != 0)

@@ -1,6 +1,7 @@
 #include "runtime/beacon.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include "runtime/clock.h"
 
@@ -9,16 +10,27 @@ enum { TIGHT_SPINS = 256 }; /* a few microseconds: the usual gap between two job
 /* Several times what it costs to sleep and be woken. Yielding makes it cheap on a crowded CPU. */
 static const double YIELD_SECONDS = 300e-6;
 
+/* Deadlines are on the monotonic clock where a condition variable can use it: not on macOS. */
+#if defined(_POSIX_CLOCK_SELECTION) && _POSIX_CLOCK_SELECTION > 0
+#define SELECTS_CLOCK  1
+#define DEADLINE_CLOCK CLOCK_MONOTONIC
+#else
+#define SELECTS_CLOCK  0
+#define DEADLINE_CLOCK CLOCK_REALTIME
+#endif
+
 void hpgc_beacon_init(beacon *light)
 {
     atomic_init(&light->count, 0);
     atomic_init(&light->sleepers, 0);
     pthread_mutex_init(&light->lock, NULL);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&light->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+#if SELECTS_CLOCK
+    pthread_condattr_setclock(&attributes, DEADLINE_CLOCK);
+#endif
+    pthread_cond_init(&light->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
 }
 
 void hpgc_beacon_destroy(beacon *light)
@@ -48,7 +60,9 @@ static void relax_cpu(void)
 
 static void sleep_on(beacon *light, unsigned seen, double patience)
 {
-    const double end = seconds_now() + patience;
+    struct timespec now;
+    clock_gettime(DEADLINE_CLOCK, &now);
+    const double end = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec + patience;
     const struct timespec deadline = {(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
     pthread_mutex_lock(&light->lock);
     light->sleepers++;

@@ -59,6 +59,16 @@ static char *map_huge_pages(size_t bytes)
     return start + gap;
 }
 
+void *hpgc_map_whole_file(int descriptor, size_t bytes)
+{
+    int flags = MAP_PRIVATE;
+#ifdef MAP_POPULATE
+    flags |= MAP_POPULATE;
+#endif
+    void *start = mmap(NULL, bytes, PROT_READ, flags, descriptor, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
 static char *take_zeroed(const hpgc_allocator *hooks, size_t bytes)
 {
     if (!hooks->allocate)

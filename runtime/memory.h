@@ -42,6 +42,9 @@ void hpgc_trim_spares(memory *account);
 
 void hpgc_stop_recycling(memory *account);
 
+/* A private, read-only mapping, read in at once where the system can. NULL and errno on failure. */
+void *hpgc_map_whole_file(int descriptor, size_t bytes);
+
 /*
  * Several arrays in one block. A layout function carves them from an arena, and is called twice:
  * with no base, to learn the size before anything is allocated, and then with the block.

@@ -43,6 +43,17 @@ def test_includes_point_one_way(root):
     assert [each for each in includes if each[2].split("/")[0] not in ALLOWED[each[0]]] == []
 
 
+def test_only_the_runtime_calls_what_only_linux_has(root):
+    linux = re.compile(
+        r"_GNU_SOURCE|<linux/|\"/proc/|\"/sys/|MAP_POPULATE|MADV_|O_TMPFILE|_np\("
+        r"|\b(syscall|prctl|mremap|getrandom|sched_[gs]et\w+)\("
+    )
+    users = {
+        name for name in ALLOWED for path in sources(root / name) if linux.search(path.read_text())
+    }
+    assert users == {"runtime"}
+
+
 @pytest.mark.parametrize(
     "compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++17"]], ids=["C", "C++"]
 )
