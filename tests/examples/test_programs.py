@@ -20,6 +20,13 @@ def test_edit_and_solve(build):
     assert run(build, "edit_and_solve") == "flow 3, changed: 2 3 4 5\nflow 5, changed: 2 3\n"
 
 
+def test_restore_labels(build):
+    *rows, summary = run(build, "restore_labels").splitlines()
+    noisy, restored = (np.array([list(row.split()[side]) for row in rows]) for side in (0, 1))
+    assert np.array_equal(restored, np.repeat(np.repeat([["a", "b"], ["c", "d"]], 4, 0), 12, 1))
+    assert summary == f"energy {2 * (noisy != restored).sum() + 8 + 24}, by expansion"
+
+
 def test_near_and_far_finds_the_motorcycle(build, root, scratch):
     left, right = (root / f"examples/data/motorcycle-{side}.png" for side in ("left", "right"))
     assert "proved minimal" in run(build, "near_and_far", left, right, "near.png")
