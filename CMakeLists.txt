@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(hpgc VERSION 0.1.0 DESCRIPTION "Exact parallel graph cuts" LANGUAGES C)
 
 option(HPGC_BUILD_CLI "Build the hpgc command, the file formats and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(HPGC_INSTALL "Install the libraries, their headers and their package files" ${PROJECT_IS_TOP_LEVEL})
 option(HPGC_BUILD_TESTS "Build the tests and benchmarks" OFF)
 set(HPGC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -15,10 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
 include(cmake/Kernels.cmake)
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HPGC_HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+include(cmake/Dependencies.cmake)
 
 # How all of the project's own code is compiled.
 add_library(hpgc_internal INTERFACE)
@@ -27,6 +25,7 @@ target_compile_definitions(hpgc_internal INTERFACE _DEFAULT_SOURCE HPGC_VERSION=
 target_compile_options(hpgc_internal INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+    $<$<CONFIG:>:-O2> # inside a project that has no build type
     -fno-trapping-math
     -ffp-contract=off) # fused multiply-adds would make sums depend on the processor
 if(HPGC_SANITIZE)
@@ -56,7 +55,6 @@ hpgc_add_kernel(preflow preflow_kernel hpgc_preflow_kernels
 set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
 include(cmake/Libraries.cmake)
-include(cmake/Install.cmake)
 if(HPGC_BUILD_CLI OR HPGC_BUILD_TESTS)
     add_subdirectory(formats)
     add_subdirectory(cli)
@@ -66,4 +64,9 @@ if(HPGC_BUILD_TESTS)
     enable_testing()
     add_subdirectory(bench)
     add_subdirectory(tests)
+endif()
+if(SKBUILD)
+    install(TARGETS hpgc_shared DESTINATION hpgc) # into the Python package
+elseif(HPGC_INSTALL)
+    include(cmake/Install.cmake)
 endif()

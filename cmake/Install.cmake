@@ -1,21 +1,37 @@
-# Installs the library and its headers, for find_package(hpgc) and for pkg-config.
+# Installs the libraries and their headers, for find_package(hpgc) and for pkg-config.
 include(CMakePackageConfigHelpers)
 
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hpgc)
-install(TARGETS hpgc hpgc_shared EXPORT hpgc)
 install(DIRECTORY include/hpgc TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
-install(EXPORT hpgc NAMESPACE hpgc:: FILE hpgc-targets.cmake DESTINATION ${package_folder})
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hpgc)
+install(TARGETS hpgc_shared EXPORT hpgc-shared)
+install(TARGETS hpgc EXPORT hpgc-static)
+install(EXPORT hpgc-shared NAMESPACE hpgc:: DESTINATION ${package_folder})
+install(EXPORT hpgc-static NAMESPACE hpgc:: DESTINATION ${package_folder})
 write_basic_package_version_file(hpgc-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/hpgc-config.cmake ${PROJECT_BINARY_DIR}/hpgc-config-version.cmake
     DESTINATION ${package_folder})
 
-# hpgc.pc finds everything from its own folder, so the prefix can be moved.
-set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
-file(RELATIVE_PATH pc_to_headers ${pc_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN OpenMP_C_LIBRARIES " " openmp_libraries)
+# A .pc file finds everything from its own folder, so the prefix can be moved.
+function(hpgc_install_pc name requires libs private_libs)
+    file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+    configure_file(cmake/hpgc.pc.in ${name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+set(rpath "")
 if(NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
-    set(pc_rpath [[-Wl,-rpath,${libdir}]])
+    set(rpath [[-Wl,-rpath,${libdir} ]])
 endif()
-configure_file(cmake/hpgc.pc.in hpgc.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/hpgc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+list(JOIN OpenMP_C_LIBRARIES " " openmp)
+list(JOIN HPGC_HWLOC_LDFLAGS " " hwloc)
+hpgc_install_pc(hpgc "" "-L\${libdir} ${rpath}-lhpgc" "${openmp} ${hwloc} -pthread -lm")
+hpgc_install_pc(hpgc-static hwloc "\${libdir}/libhpgc.a ${openmp} -pthread -lm" "")
+
+if(TARGET hpgc_cli)
+    include(cmake/Manual.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Debian.cmake)
+endif()

@@ -15,10 +15,17 @@ foreach(library hpgc hpgc_shared)
         $<BUILD_INTERFACE:hpgc_objects> ${OpenMP_C_LIBRARIES} PkgConfig::HPGC_HWLOC Threads::Threads m)
 endforeach()
 
-# Until 1.0, each minor version may change the ABI.
-set_target_properties(hpgc_shared PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Until 1.0, each minor version may change the ABI. A wheel cannot hold the links that go with this.
+if(NOT SKBUILD)
+    set_target_properties(hpgc_shared PROPERTIES
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
+
+# Idle workers sleep in the library's code between calls, so dlclose must not unmap it.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(hpgc_shared PRIVATE LINKER:-z,nodelete)
+endif()
 
 add_library(hpgc::static ALIAS hpgc)
 if(BUILD_SHARED_LIBS)

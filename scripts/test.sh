@@ -13,6 +13,10 @@ test_preset() {
     if [[ $1 != release ]] && setarch -R true 2>/dev/null; then
         launcher=(setarch -R)
     fi
+    # The tests of installing build the library three more times, from this build's cache.
+    if [[ $1 == release ]]; then
+        local -x CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD
+    fi
     cmake --preset "$1" --log-level=WARNING
     cmake --build --preset "$1" --parallel "$(nproc)"
     "${launcher[@]}" ctest --preset "$1" --parallel "$(nproc)"
