@@ -4,7 +4,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(hpgc_test_support STATIC ${support})
 target_link_libraries(hpgc_test_support PUBLIC hpgc_formats PkgConfig::CMOCKA OpenMP::OpenMP_C)
 
-# The folders mirror the source's. Each test_*.c is a program, and each test_*.py runs the command.
+# The folders mirror the source's. Each test_*.c is a program, and each test_*.py runs the command or
+# the Python package.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source IN LISTS programs)
     string(REGEX REPLACE "/test_(.*)\\.c" "_\\1" name ${source})
@@ -16,6 +17,9 @@ endforeach()
 find_program(HPGC_TEST_PYTHON python3 HINTS /usr/bin REQUIRED
     DOC "A Python with pytest, NumPy, SciPy, Pillow and python-snappy")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+if(HPGC_SANITIZE) # Python cannot load a library that needs a sanitizer's runtime
+    list(FILTER scripts EXCLUDE REGEX "^python/")
+endif()
 foreach(source IN LISTS scripts)
     string(REGEX REPLACE "/test_(.*)\\.py" "_\\1" name ${source})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
@@ -28,7 +32,8 @@ if(TARGET hpgc_bench)
         COMMAND hpgc_bench --smoke ${PROJECT_SOURCE_DIR}/examples/data/motorcycle-move.npy.gz)
 endif()
 
-set(environment HPGC=$<TARGET_FILE:hpgc_cli> HPGC_BUILD=${PROJECT_BINARY_DIR})
+set(environment HPGC=$<TARGET_FILE:hpgc_cli> HPGC_BUILD=${PROJECT_BINARY_DIR}
+    HPGC_LIBRARY=$<TARGET_FILE:hpgc_shared> PYTHONPATH=${PROJECT_SOURCE_DIR}/python)
 if(HPGC_SANITIZE MATCHES thread)
     # Archer tells ThreadSanitizer how libomp, which is not instrumented, synchronises its threads.
     cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH openmp_folder)

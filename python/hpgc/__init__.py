@@ -1,0 +1,43 @@
+"""Exact parallel graph cuts. NumPy arrays go in, with any type and strides, and come out.
+
+Each call that solves takes the keywords of `Options`, releases the GIL, and answers Ctrl-C.
+"""
+
+from hpgc._arrays import INFINITE
+from hpgc._library import InfeasibleError, NotSolvedError, TooLargeError, UncertifiedError
+from hpgc._library import version as __version__
+from hpgc._run import Options
+from hpgc.binary import UNDECIDED, BinaryLabelling, minimise_binary
+from hpgc.cuts import Cut, Network, cut, cut_grid
+from hpgc.graph import Flows, Graph
+from hpgc.grids import Grid, edge_steps
+from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
+from hpgc.profiling import profile
+
+__all__ = [
+    "INFINITE",
+    "UNDECIDED",
+    "BinaryLabelling",
+    "Cut",
+    "Flows",
+    "Graph",
+    "Grid",
+    "InfeasibleError",
+    "Labeller",
+    "Labelling",
+    "Model",
+    "Network",
+    "NotSolvedError",
+    "Options",
+    "TooLargeError",
+    "UncertifiedError",
+    "__version__",
+    "cut",
+    "cut_grid",
+    "edge_steps",
+    "energy",
+    "fuse",
+    "label",
+    "minimise_binary",
+    "profile",
+]
