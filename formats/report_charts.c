@@ -21,6 +21,23 @@ static void put_key(FILE *stream, int colour, const char *name)
     fprintf(stream, "<span><i class='c%d'></i>%s</span>\n", colour % CHART_COLOURS, name);
 }
 
+static void close_with_kinds(FILE *stream)
+{
+    fputs("</svg>\n<p class='key'>", stream);
+    for (hpgc_operation kind = 0; kind < HPGC_OPERATIONS; kind++)
+        put_key(stream, (int)kind, hpgc_operation_name(kind));
+    fputs("</p>\n", stream);
+}
+
+/* One, two or five times a power of ten, which goes into `length` from two to five times. */
+static double tick_step(double length)
+{
+    if (!(length > 0))
+        return 1;
+    const double power = pow(10, floor(log10(length / 2))), ratio = length / 2 / power;
+    return power * (ratio >= 5 ? 5 : ratio >= 2 ? 2 : 1);
+}
+
 static void draw_bar(FILE *stream, int y, const char *name, const hpgc_operations *own, double all)
 {
     enum { HEIGHT = 24, ROOM_FOR_TEXT = 40 };
@@ -51,10 +68,56 @@ void hpgc_draw_operations(FILE *stream, const hpgc_counts *counts)
     for (hpgc_stage stage = 0; stage < HPGC_STAGES; stage++)
         draw_bar(stream, 2 * TOP + PITCH * (1 + (int)stage), hpgc_stage_name(stage),
                  &counts->stages[stage], all);
-    fputs("</svg>\n<p class='key'>", stream);
-    for (hpgc_operation kind = 0; kind < HPGC_OPERATIONS; kind++)
-        put_key(stream, (int)kind, hpgc_operation_name(kind));
-    fputs("</p>\n", stream);
+    close_with_kinds(stream);
+}
+
+/* The mean of up to `group` moves, from `first` on. */
+static hpgc_operations mean_move(const hpgc_profile *profile, int first, int group)
+{
+    const int count = (int)lesser(group, profile->move_count - first);
+    hpgc_operations mean = {{0}};
+    for (int kind = 0; kind < HPGC_OPERATIONS; kind++) {
+        for (int i = first; i < first + count; i++)
+            mean.of[kind] += profile->moves[i].operations.of[kind];
+        mean.of[kind] /= greater(count, 1);
+    }
+    return mean;
+}
+
+void hpgc_draw_moves(FILE *stream, const hpgc_profile *profile)
+{
+    enum { HEIGHT = 200, MOST_COLUMNS = 168, WIDEST = 40, LABEL_WIDTH = 60 };
+    const int moves = profile->move_count, group = (int)divide_up(moves, MOST_COLUMNS);
+    const double pitch = fmin((double)PLOT / (double)divide_up(moves, group), WIDEST);
+    double most = 1, labelled = -LABEL_WIDTH;
+    for (int i = 0; i < moves; i += group) {
+        const hpgc_operations own = mean_move(profile, i, group);
+        most = fmax(most, (double)hpgc_operations_total(&own));
+    }
+    open_chart(stream, HEIGHT + FOOT, "Operations in each move");
+    for (int tick = 0; tick * tick_step(most) <= most; tick++) {
+        const double count = tick * tick_step(most), y = TOP + HEIGHT * (1 - count / most);
+        fprintf(stream, "<path class='rule' d='M%d %.1fh%d'/>", LEFT, y, PLOT);
+        put_label(stream, LEFT - 4, y + 4, "end", hpgc_format_number(count, AS_ROUGH).text);
+    }
+    for (int i = 0, cycle = 0; i < moves; i += group) {
+        const hpgc_operations own = mean_move(profile, i, group);
+        const double x = LEFT + pitch * i / group;
+        double y = TOP + HEIGHT;
+        for (int kind = 0; kind < HPGC_OPERATIONS; kind++) {
+            const double height = HEIGHT * (double)own.of[kind] / most;
+            y -= height;
+            fprintf(stream, "<rect class='c%d' x='%.1f' y='%.1f' width='%.1f' height='%.1f'/>\n",
+                    kind, x, y, 0.85 * pitch, height);
+        }
+        if (profile->moves[i].cycle != cycle && x >= labelled + LABEL_WIDTH) {
+            labelled = x;
+            fprintf(stream, "<text x='%.1f' y='%d'>cycle %d</text>\n", x, TOP + HEIGHT + 20,
+                    profile->moves[i].cycle);
+        }
+        cycle = profile->moves[i].cycle;
+    }
+    close_with_kinds(stream);
 }
 
 enum { CURVES = 2, CURVES_HEIGHT = 280 };
@@ -164,7 +227,7 @@ typedef struct lanes {
 
 static figure_text format_length(const hpgc_timeline *line, double length)
 {
-    return hpgc_format_number(length, line->unit == HPGC_WEIGHT_TIME ? AS_SECONDS : AS_COUNT);
+    return hpgc_format_number(length, line->unit == HPGC_WEIGHT_TIME ? AS_SECONDS : AS_ROUGH);
 }
 
 static void draw_tasks(const lanes *self, const hpgc_phase *phases)
@@ -228,7 +291,7 @@ static void draw_crowded_lane(const lanes *self, int lane)
 
 void hpgc_draw_timeline(FILE *stream, const hpgc_profile *profile, const hpgc_timeline *line)
 {
-    enum { TICKS = 4, USUAL_HEIGHT = 384, LABEL_HEIGHT = 16 };
+    enum { USUAL_HEIGHT = 384, LABEL_HEIGHT = 16 };
     const int workers = (int)divide_up(line->pes, MOST_LANES);
     const int count = (int)divide_up(line->pes, workers);
     const lanes self = {stream, line, workers, (int)lesser(USUAL_HEIGHT / count, 28),
@@ -238,9 +301,10 @@ void hpgc_draw_timeline(FILE *stream, const hpgc_profile *profile, const hpgc_ti
     for (int lane = 0; lane < count; lane += (int)divide_up(LABEL_HEIGHT, self.pitch))
         fprintf(stream, "<text x='%d' y='%.1f' text-anchor='end'>PE %d</text>\n", LEFT - 8,
                 TOP + self.pitch * (lane + 0.5) + 4, lane * workers);
-    for (int tick = 0; tick <= TICKS; tick++) {
-        const figure_text when = format_length(line, line->length * tick / TICKS);
-        const int x = LEFT + PLOT * tick / TICKS;
+    const double step = tick_step(line->length);
+    for (int tick = 0; tick * step <= line->length; tick++) {
+        const figure_text when = format_length(line, tick * step);
+        const int x = LEFT + (int)lround(self.scale * tick * step);
         fprintf(stream, "<path class='rule' d='M%d %dV%d'/>", x, TOP, bottom + 4);
         put_label(stream, x, bottom + 20, "middle", tick ? when.text : "0");
     }

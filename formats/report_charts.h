@@ -11,6 +11,9 @@ enum { CHART_COLOURS = 12 }; /* the classes c0, c1 and so on */
 /* A bar for the whole cut and for each stage, split by the kind of operation. */
 void hpgc_draw_operations(FILE *stream, const hpgc_counts *counts);
 
+/* A column for each move of a labelling run, or for each few, split in the same way. */
+void hpgc_draw_moves(FILE *stream, const hpgc_profile *profile);
+
 /* Over one PE and over the serial scheduler: in time, or in operations on the critical path. */
 void hpgc_draw_speedups(FILE *stream, const hpgc_profile *profile, bool in_operations);
 

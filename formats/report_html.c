@@ -16,12 +16,13 @@ static const char STYLE[] =
     "p,dt,th{color:var(--faint)}p{margin:.4em 0}\n"
     "dl{display:flex;flex-wrap:wrap;gap:.6em 2.4em}dt{font-size:.85em}\n"
     "dd{margin:0;font-size:1.15em;font-weight:600}\n"
-    ".table{overflow-x:auto;margin-top:1em}\n"
+    ".table{overflow:auto;max-height:32em;margin-top:1em}\n"
     "table{border-collapse:collapse;font-size:.92em;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.25em .8em;text-align:right;white-space:nowrap;"
+    "th,td{padding:.25em .6em;text-align:right;white-space:nowrap;"
     "border-bottom:1px solid var(--rule)}\n"
-    "th{font-weight:500}th:first-child,td:first-child{text-align:left;padding-left:0}\n"
-    "svg{display:block;width:100%}text{font-size:12px;fill:var(--faint)}\n"
+    "th{font-weight:500;position:sticky;top:0;background:var(--paper)}\n"
+    "th:first-child,td:first-child{text-align:left;padding-left:0}\n"
+    "svg{display:block;width:100%;overflow:visible}text{font-size:12px;fill:var(--faint)}\n"
     "text.inside{fill:#fff;text-anchor:middle;pointer-events:none}\n"
     "rect,path,circle{fill:var(--c)}.task{stroke:var(--paper);stroke-width:.25}\n"
     ".rule,.ideal,.curve{fill:none;stroke:var(--rule)}\n"
@@ -64,7 +65,7 @@ static void write_facts(FILE *stream, const json_t *summary, const figure *facts
     fputs("<dl>", stream);
     for (const figure *fact = facts; fact->key; fact++) {
         const figure_text value = hpgc_format_figure(summary, fact);
-        if (json_object_get(summary, fact->key))
+        if (hpgc_has_fact(summary, fact))
             fprintf(stream, "<div><dt>%s</dt><dd>%s</dd></div>\n", fact->heading, value.text);
     }
     fputs("</dl>\n", stream);
@@ -118,6 +119,8 @@ hpgc_status hpgc_write_report_html(FILE *stream, const void *content)
             hpgc_draw_speedups(stream, report->profile, i == PATH_SECTION);
         if (i == STAGES_SECTION)
             hpgc_draw_operations(stream, &report->profile->counts);
+        if (i == MOVES_SECTION)
+            hpgc_draw_moves(stream, report->profile);
         if (section->table)
             write_table(stream, json_object_get(summary, section->table), section->columns);
         if (i == SCALING_SECTION)

@@ -174,13 +174,15 @@ static json_t *describe_cut(const hpgc_profile *profile, const profiled_file *fi
 {
     const hpgc_cut *cut = &profile->cut;
     const json_int_t terminals = file->has_terminals, nodes = profile->nodes + 2 * terminals;
-    json_t *facts = json_pack("{so sI so sI sb ss ss si si sf}", "file", as_text(file->path),
-                              "nodes", nodes, profile->move_count ? "energy" : "flow",
-                              file->real ? json_real(cut->real_flow) : json_integer(cut->flow),
-                              "sink_nodes", cut->sink_nodes + terminals, "exact", cut->exact,
-                              "scheduler", hpgc_scheduler_name(cut->scheduler), "policy",
-                              hpgc_policy_name(profile->policy), "lane_bits", cut->lane_bits,
-                              "threads", cut->threads, "seconds", profile->most_threads.seconds);
+    const bool has_policy = profile->counts.scheduler != HPGC_SCHEDULER_SERIAL;
+    json_t *facts = json_pack(
+        "{so sI so so sb ss ss? si si sf}", "file", as_text(file->path), "nodes", nodes,
+        profile->move_count ? "energy" : "flow",
+        file->real ? json_real(cut->real_flow) : json_integer(cut->flow), "sink_nodes",
+        profile->move_count ? json_null() : json_integer(cut->sink_nodes + terminals), "exact",
+        cut->exact, "scheduler", hpgc_scheduler_name(cut->scheduler), "policy",
+        has_policy ? hpgc_policy_name(profile->policy) : NULL, "lane_bits", cut->lane_bits,
+        "threads", cut->threads, "seconds", profile->most_threads.seconds);
     if (!file->gap)
         return facts;
     return extend(facts, json_pack("{sf sf}", "gap", cut->gap, "differing_share",

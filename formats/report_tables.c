@@ -13,15 +13,15 @@
 /* clang-format on */
 
 const report_section hpgc_report_sections[SECTIONS] = {
-    [CUT_SECTION] = {"The cut",
+    [CUT_SECTION] = {"Result",
                      NULL,
                      {{"scheduler", "scheduler"},
                       {"policy", "policy"},
                       {"nodes", "nodes", AS_COUNT},
-                      {"flow", "cost of the cut"},
-                      {"energy", "energy"},
+                      {"flow", "cost of the cut", AS_COST},
+                      {"energy", "energy", AS_COST},
                       {"exact", "exact"},
-                      {"gap", "cost above the minimum"},
+                      {"gap", "cost above the minimum", AS_COST},
                       {"differing_share", "labels that differ", AS_PERCENT},
                       {"lane_bits", "bits in a capacity"}}},
     [SCALING_SECTION] =
@@ -55,21 +55,20 @@ const report_section hpgc_report_sections[SECTIONS] = {
                          {"critical_operations", "on the critical path", AS_COUNT}},
                         "stages",
                         {{"stage", "stage"}, KINDS}},
-    [PATH_SECTION] =
-        {"Operations on the critical path",
-         "All modelled. The budget assumes no idle PE; the frame rate, one operation a "
-         "cycle.",
-         {{"clock", "clock", AS_HERTZ},
-          {"frame_rate", "frames a second wanted"},
-          {"labels", "cuts in a frame"},
-          {"operations_per_task", "operations in a mean task", AS_COUNT}},
-         "scaling",
-         {{"pes", "PEs"},
-          {"path_operations", "operations", AS_COUNT},
-          {"path_speedup", "speed-up", AS_TIMES},
-          {"path_over_serial", "over serial", AS_TIMES},
-          {"cycles_per_task", "cycle budget of a task", AS_COUNT},
-          {"frames_per_second", "frames a second", AS_DECIMAL}}},
+    [PATH_SECTION] = {"Operations on the critical path",
+                      "All modelled. The budget assumes that no PE is idle, and the frame rate one "
+                      "operation a cycle.",
+                      {{"clock", "clock", AS_HERTZ},
+                       {"frame_rate", "frames a second wanted"},
+                       {"labels", "cuts in a frame"},
+                       {"operations_per_task", "operations in a mean task", AS_COUNT}},
+                      "scaling",
+                      {{"pes", "PEs"},
+                       {"path_operations", "operations", AS_COUNT},
+                       {"path_speedup", "speed-up", AS_TIMES},
+                       {"path_over_serial", "over serial", AS_TIMES},
+                       {"cycles_per_task", "cycle budget of a task", AS_COUNT},
+                       {"frames_per_second", "frames a second", AS_DECIMAL}}},
     [LEVELS_SECTION] = {"Levels",
                         NULL,
                         {{"l1_bytes", "L1 data cache", AS_BYTES},
@@ -104,15 +103,23 @@ bool hpgc_has_section(const json_t *summary, const report_section *section)
     return !section->table || json_object_get(summary, section->table);
 }
 
-static figure_text with_commas(double number)
+bool hpgc_has_fact(const json_t *summary, const figure *fact)
 {
-    figure_text digits, grouped = {""};
-    const int length = snprintf(digits.text, FIGURE_BYTES, number < 1e30 ? "%.0f" : "%.0g", number);
+    const json_t *value = json_object_get(summary, fact->key);
+    return value && !json_is_null(value);
+}
+
+/* Groups the digits of the whole part. There must be room for the commas. */
+static figure_text with_commas(figure_text plain)
+{
+    figure_text grouped = {""};
+    const size_t first = plain.text[0] == '-';
+    const size_t last = first + strspn(plain.text + first, "0123456789");
     char *end = grouped.text;
-    for (int i = 0; i < length; i++) {
-        if (i && number < 1e30 && (length - i) % 3 == 0)
+    for (size_t i = 0; plain.text[i]; i++) {
+        if (i > first && i < last && (last - i) % 3 == 0)
             *end++ = ',';
-        *end++ = digits.text[i];
+        *end++ = plain.text[i];
     }
     return grouped;
 }
@@ -133,7 +140,10 @@ figure_text hpgc_format_number(double number, figure_style style)
     figure_text result;
     switch (style) {
     case AS_COUNT:
-        return with_commas(number);
+        snprintf(result.text, FIGURE_BYTES, number < 1e30 ? "%.0f" : "%.0g", number);
+        return with_commas(result);
+    case AS_ROUGH:
+        return in_units(number, 1000, (const char *[]){"", "k", "M", "G"});
     case AS_BYTES:
         return in_units(number, 1024, (const char *[]){"B", "KiB", "MiB", "GiB"});
     case AS_SECONDS:
@@ -173,16 +183,16 @@ figure_text hpgc_format_figure(const json_t *object, const figure *which)
     figure_text result = {"-"};
     if (json_is_array(value))
         return list_cpus(value);
-    if (json_is_integer(value) && which->style == AS_IS)
+    if (json_is_integer(value) && (which->style == AS_IS || which->style == AS_COST))
         snprintf(result.text, FIGURE_BYTES, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_number(value))
-        return hpgc_format_number(json_number_value(value), which->style);
+        result = hpgc_format_number(json_number_value(value), which->style);
     else if (json_is_string(value))
         snprintf(result.text, FIGURE_BYTES, "%s", json_string_value(value));
     else if (json_is_boolean(value))
         snprintf(result.text, FIGURE_BYTES, "%s",
                  ANSWERS[which->style == AS_ORIGIN][json_is_true(value)]);
-    return result;
+    return which->style == AS_COST ? with_commas(result) : result;
 }
 
 static void print_table(FILE *stream, const json_t *rows, const figure *columns)
@@ -215,7 +225,7 @@ void hpgc_print_report(FILE *stream, const json_t *summary)
             fprintf(stream, "  %s\n", section->note);
         for (const figure *fact = section->facts; fact->key; fact++) {
             const figure_text value = hpgc_format_figure(summary, fact);
-            if (json_object_get(summary, fact->key))
+            if (hpgc_has_fact(summary, fact))
                 fprintf(stream, "  %-27s%s\n", fact->heading, value.text);
         }
         if (section->table && section->facts->key)

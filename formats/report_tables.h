@@ -9,6 +9,8 @@
 typedef enum figure_style {
     AS_IS,
     AS_COUNT,
+    AS_COST,  /* with every digit, whole or real */
+    AS_ROUGH, /* a count, as 20 M */
     AS_BYTES,
     AS_SECONDS,
     AS_HERTZ,
@@ -55,6 +57,9 @@ typedef struct figure_text {
 
 /* False for a section whose table the summary lacks. */
 bool hpgc_has_section(const json_t *summary, const report_section *section);
+
+/* False for a fact that is absent or null. */
+bool hpgc_has_fact(const json_t *summary, const figure *fact);
 
 figure_text hpgc_format_number(double number, figure_style style);
 

@@ -66,14 +66,27 @@ static void find_critical_paths(const study *self, double scale, hpgc_span *plac
     hpgc_profile *profile = self->profile;
     hpgc_counts *counts = &profile->counts;
     hpgc_level_counts *levels = (hpgc_level_counts *)counts->levels;
-    profile->critical_seconds = self->options.scheduler == HPGC_SCHEDULER_SERIAL
-                                    ? profile->one_pe.seconds
-                                    : scale * hpgc_critical_path(&self->timed, placed);
     counts->critical_operations = (int64_t)hpgc_critical_path(&self->counted, placed);
     for (int64_t task = 0; task < self->counted.span_count; task++)
         if (placed[task].worker != OFF_THE_PATH)
             levels[counts->tasks[task % counts->task_count].level].critical_operations +=
                 (int64_t)self->counted.spans[task].end;
+    profile->critical_seconds = profile->one_pe.seconds;
+    if (!weighs_time(self))
+        profile->critical_seconds /=
+            times_as_long((double)hpgc_operations_total(&counts->operations),
+                          (double)counts->critical_operations);
+    else if (self->options.scheduler != HPGC_SCHEDULER_SERIAL)
+        profile->critical_seconds = scale * hpgc_critical_path(&self->timed, placed);
+}
+
+static void stretch(hpgc_timeline *line, hpgc_span *spans, double scale)
+{
+    line->length *= scale;
+    for (int64_t i = 0; i < line->span_count; i++) {
+        spans[i].start *= scale;
+        spans[i].end *= scale;
+    }
 }
 
 static hpgc_status model_all(study *self, run *call)
@@ -101,7 +114,10 @@ static hpgc_status model_all(study *self, run *call)
     widest->unit = profile->experiment.weight;
     widest->span_count = log->span_count;
     profile->timeline_count++;
-    return hpgc_replay(log, usable(self, widest->pes), call, placed, &widest->length);
+    TRY(hpgc_replay(log, usable(self, widest->pes), call, placed, &widest->length));
+    if (weighs_time(self))
+        stretch(widest, placed, scale);
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_model_scaling(study *self)

@@ -213,3 +213,21 @@ def test_the_page_is_whole_and_small_even_with_many_tasks(hpgc, tmp_path):
     assert page.tags["svg"] == 5 and "40,000" in page.text
     assert not page.attributes & {"src", "href"} and "url(" not in report.read_text()
     assert report.stat().st_size < 500_000
+
+
+@pytest.mark.parametrize("weight", ["time", "operations"])
+def test_the_critical_path_is_what_endless_pes_take(hpgc, grid, weight):
+    found = hpgc.json("profile", grid, "--block", 8, "--pes", 1000, "--weight", weight)
+    assert found["critical_seconds"] == pytest.approx(found["scaling"][0]["seconds"])
+
+
+@pytest.mark.parametrize("method", ["expansion", "swap"])
+def test_a_labelling_run_is_shown_move_by_move(hpgc, tmp_path, method):
+    np.save(tmp_path / "u.npy", np.random.default_rng(1).integers(-999, 0, (12, 12, 20)))
+    words = ["--unary", tmp_path / "u.npy", "--lambda", 200, "--method", method]
+    found = hpgc.json("profile", *words, "--repeat", 1, "--report", tmp_path / "p.html")
+    labelled = hpgc.json("label", *words, "--scheduler", "hierarchical")
+    assert (found["energy"], len(found["moves"])) == (labelled["energy"], labelled["cuts"])
+    assert sum(move["operations"] for move in found["moves"]) == found["total_operations"]
+    page = Page(tmp_path / "p.html")
+    assert page.tags["svg"] == 6 and {"cycle 1", f"{found['energy']:,}"} <= set(page.text)
