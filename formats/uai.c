@@ -28,10 +28,16 @@ typedef struct reader {
     factor *factors;
 } reader;
 
+static bool at_line_end(const reader *self)
+{
+    return *self->at == '\n' ||
+           (*self->at == '\r' && (self->at + 1 == self->end || self->at[1] != '\n'));
+}
+
 static hpgc_status next_word(reader *self, const char *wanted)
 {
     for (; self->at < self->end && isspace((unsigned char)*self->at); self->at++)
-        self->line += *self->at == '\n';
+        self->line += at_line_end(self);
     size_t length = 0;
     for (; self->at < self->end && !isspace((unsigned char)*self->at); self->at++)
         if (length < sizeof self->word - 1)
@@ -76,6 +82,9 @@ static hpgc_status read_scopes(reader *self)
         for (int i = 0; i < one->size; i++)
             TRY(read_integer(self, "a factor's variable", 0, self->variables - 1,
                              &one->variables[i]));
+        if (one->size == 2 && one->variables[0] == one->variables[1])
+            return FAIL(HPGC_INVALID, "a factor names variable %" PRId64 " twice",
+                        one->variables[0]);
         self->out->model.edges += one->size == 2;
     }
     return HPGC_OK;
@@ -89,11 +98,12 @@ static hpgc_status add_table(reader *self, int64_t rows, int64_t columns, double
     for (int64_t i = 0; i < rows * columns; i++) {
         char *end;
         TRY(next_word(self, "a potential"));
-        const double potential = strtod(self->word, &end);
+        /* A cost of over 745 has a potential that a double would round to 0. */
+        const long double potential = strtold(self->word, &end);
         if (*end || !(potential >= 0) || isinf(potential))
             return FAIL(HPGC_INVALID, "expected a finite potential of 0 or more, but found '%s'",
                         self->word);
-        costs[i / columns * self->labels + i % columns] -= log(potential);
+        costs[i / columns * self->labels + i % columns] -= (double)logl(potential);
     }
     return HPGC_OK;
 }
