@@ -8,7 +8,7 @@ if ((CURRENT == 2)); then
     _describe command choices
 elif [[ $words[CURRENT] == -* ]]; then
     choices=(${(f)"$($hpgc $words[2] --help 2>/dev/null |
-        sed -nE 's/^(  -., |      )(--[^ ]+) */\2:/p')"})
+        sed -nE 's/^(  -., |      )(--[^ ]+)( [A-Z][^ a-z]* )? */\2:/p')"})
     _describe option choices
 else
     _files
