@@ -36,7 +36,8 @@ endif()
 file(GLOB core_sources CONFIGURE_DEPENDS
     runtime/*.c kernels/tally.c schedulers/*.c graph/*.c energy/*.c vision/*.c profile/*.c)
 add_library(hpgc_objects OBJECT ${core_sources})
-target_link_libraries(hpgc_objects PRIVATE hpgc_internal OpenMP::OpenMP_C PkgConfig::HPGC_HWLOC)
+target_link_libraries(hpgc_objects PRIVATE hpgc_internal OpenMP::OpenMP_C)
+target_include_directories(hpgc_objects SYSTEM PRIVATE ${HPGC_HWLOC_HEADERS})
 
 list(JOIN HPGC_SIMD_LEVELS "," levels)
 hpgc_add_kernel(strips strip_kernel hpgc_strip_kernels SIMD=${levels})
@@ -56,6 +57,7 @@ set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_O
 
 include(cmake/Libraries.cmake)
 if(HPGC_BUILD_CLI OR HPGC_BUILD_TESTS)
+    find_package(PkgConfig REQUIRED)
     add_subdirectory(formats)
     add_subdirectory(cli)
     add_subdirectory(examples)

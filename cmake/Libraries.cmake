@@ -10,9 +10,7 @@ foreach(library hpgc hpgc_shared)
     target_include_directories(${library} PUBLIC
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    # A host needs the OpenMP runtime that hpgc was compiled for, whatever its own compiler or language.
-    target_link_libraries(${library} PRIVATE
-        $<BUILD_INTERFACE:hpgc_objects> ${OpenMP_C_LIBRARIES} PkgConfig::HPGC_HWLOC Threads::Threads m)
+    target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:hpgc_objects> ${HPGC_DEPENDENCIES})
 endforeach()
 
 # Until 1.0, each minor version may change the ABI. A wheel cannot hold the links that go with this.

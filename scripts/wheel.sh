@@ -21,7 +21,7 @@ copy_licence() {
     fi
 }
 
-install_missing gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev python3-venv
+install_missing gcc libc6-dev cmake ninja-build libhwloc-dev python3-venv
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 python3 -m venv "$stage/tools"

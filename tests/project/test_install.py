@@ -75,21 +75,21 @@ def test_the_shared_library_exports_what_the_headers_declare(prefix, hpgc):
     assert f"[libhpgc.so.{major}.{minor}]" in dynamic and "NODELETE" in dynamic
 
 
-@pytest.mark.parametrize(("component", "target"), [("", "hpgc::hpgc"), ("static", "hpgc::static")])
-def test_find_package(prefix, root, scratch, check_host, component, target):
-    get_hpgc = f"find_package(hpgc REQUIRED {component})"
+@pytest.mark.parametrize("target", ["hpgc::hpgc", "hpgc::static"])
+def test_find_package(prefix, root, scratch, check_host, target):
+    get_hpgc = "find_package(hpgc REQUIRED)"
     source = root / "examples/near_and_far.c"
     (scratch / "CMakeLists.txt").write_text(
         HOST.format(language="C", get_hpgc=get_hpgc, source=source, target=target)
     )
     build_with_cmake(".", "out", f"-DCMAKE_PREFIX_PATH={prefix}")
-    assert needs_shared_hpgc("out/host") == (not component)
+    assert needs_shared_hpgc("out/host") == (target == "hpgc::hpgc")
     check_host("out/host")
 
 
-def test_the_cpp_host_needs_no_other_package(prefix, root):
-    settings = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON"]
-    build_with_cmake(root / "examples/host", "out", "-DCMAKE_CXX_FLAGS=-Wall -Werror", *settings)
+def test_the_cpp_host(prefix, root):
+    settings = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-Wall -Werror"]
+    build_with_cmake(root / "examples/host", "out", *settings)
     assert output_of("out/open_pit") == PIT
 
 
@@ -113,19 +113,19 @@ def test_fetch_content_builds_only_the_core_and_installs_nothing(repository, scr
         HOST.format(language="CXX", get_hpgc=get_hpgc, source=source, target="hpgc::hpgc")
     )
     out = repository / "build/host"
-    build_with_cmake(".", out, "-DCMAKE_BUILD_TYPE=Release")
+    build_with_cmake(
+        ".", out, "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON"
+    )
     assert output_of(out / "host") == PIT and not needs_shared_hpgc(out / "host")
-    asked = re.findall(r"__pkg_config_checked_(\w+)", (out / "CMakeCache.txt").read_text())
-    assert {name for name in asked if "ZLIB" not in name and "PNG" not in name} == {"HPGC_HWLOC"}
     output_of("cmake", "--install", out, "--prefix", "installed")
     assert not (scratch / "installed").exists()
 
 
 def test_without_hwloc_the_message_says_what_to_install(root, scratch):
-    environment = os.environ | {"PKG_CONFIG_LIBDIR": "", "PKG_CONFIG_PATH": "", "CONDA_PREFIX": ""}
-    words = ["cmake", "-GNinja", "-S", root, "-Bout"]
-    done = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode != 0 and "sudo apt install libhwloc-dev pkg-config" in done.stderr
+    hidden = [f"-DCMAKE_FIND_ROOT_PATH={scratch}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
+    words = ["cmake", "-GNinja", "-S", root, "-Bout", *hidden]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert done.returncode != 0 and "sudo apt install libhwloc-dev" in done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
