@@ -8,10 +8,10 @@ import ctypes
 import operator
 import os
 from collections.abc import Callable
-from pathlib import Path
+from importlib.resources import files
 from typing import Any, ClassVar
 
-library = ctypes.CDLL(os.environ.get("HPGC_LIBRARY") or str(Path(__file__).with_name("libhpgc.so")))
+library = ctypes.CDLL(os.environ.get("HPGC_LIBRARY") or str(files("hpgc") / "libhpgc.so"))
 
 # The result and argument types of each function that has been declared.
 signatures: dict[str, tuple[Any, ...]] = {}

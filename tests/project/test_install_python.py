@@ -34,9 +34,9 @@ print(json.dumps({
 """
 
 
-def install(folder, requirement):
+def install(folder, *requirement):
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "--no-compile", requirement], check=True)
+    subprocess.run([folder / "bin/pip", "install", "--no-compile", *requirement], check=True)
     return folder
 
 
@@ -72,6 +72,10 @@ def test_the_git_url(repository, outside, check_cut):
     environment = install(outside / "from-git", f"git+{repository.as_uri()}")
     (library,) = (path for path in check_cut(environment) if "libhpgc" in path)
     assert library.startswith(str(environment))
+
+
+def test_an_editable_install(repository, outside, check_cut):
+    check_cut(install(outside / "editable", "--editable", repository))
 
 
 def test_the_wheel_needs_none_of_the_systems_libraries(from_wheel, check_cut):
