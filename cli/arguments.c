@@ -9,19 +9,17 @@
 
 enum { LONG_ONLY = 256 }; /* added to a setting's index, for getopt_long's code */
 
-static int code_of(const setting *which)
+static int code_of(const setting *rows, const setting *row)
 {
-    return which->letter ? which->letter : LONG_ONLY + (int)(which - SETTINGS);
+    return row->letter ? row->letter : LONG_ONLY + (int)(row - rows);
 }
 
-static void describe_options(const command *which, struct option *longs, char *letters)
+static void describe_options(const setting *rows, struct option *longs, char *letters)
 {
     *letters++ = ':';
-    for (const setting *row = SETTINGS; row->name; row++) {
-        if (!(row->group & which->groups))
-            continue;
+    for (const setting *row = rows; row->name; row++) {
         *longs++ = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
-                                   code_of(row)};
+                                   code_of(rows, row)};
         if (row->letter)
             *letters++ = row->letter;
         if (row->letter && row->value)
@@ -29,12 +27,12 @@ static void describe_options(const command *which, struct option *longs, char *l
     }
 }
 
-static hpgc_status parse_options(const command *which, int count, char **arguments, bool *given,
+static hpgc_status parse_options(const setting *rows, int count, char **arguments, bool *given,
                                  settings *chosen)
 {
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
-    describe_options(which, longs, letters);
+    describe_options(rows, longs, letters);
     for (int code; (code = getopt_long(count, arguments, letters, longs, NULL)) != -1;) {
         if (code == ':')
             return FAIL(HPGC_INVALID, "%s needs a value", arguments[optind - 1]);
@@ -42,11 +40,11 @@ static hpgc_status parse_options(const command *which, int count, char **argumen
             return FAIL(HPGC_INVALID, "unknown option -%c", optopt);
         if (code == '?')
             return FAIL(HPGC_INVALID, "unknown option %s", arguments[optind - 1]);
-        const setting *row = SETTINGS;
-        while (code_of(row) != code)
+        const setting *row = rows;
+        while (code_of(rows, row) != code)
             row++;
-        TRY(apply_setting(row, row->value ? optarg : NULL, chosen));
-        given[row - SETTINGS] = true;
+        TRY(row->parse(row, row->value ? optarg : NULL, field_of(row, chosen)));
+        given[row - rows] = true;
     }
     return HPGC_OK;
 }
@@ -54,7 +52,9 @@ static hpgc_status parse_options(const command *which, int count, char **argumen
 hpgc_status parse_arguments(const command *which, int count, char **arguments, settings *chosen)
 {
     bool given[MAX_OPTIONS] = {false};
-    TRY(parse_options(which, count, arguments, given, chosen));
+    setting rows[MAX_OPTIONS];
+    list_options(which, rows);
+    TRY(parse_options(rows, count, arguments, given, chosen));
     if (chosen->help)
         return HPGC_OK;
     for (int i = 0; optind + i < count; i++) {
@@ -68,7 +68,8 @@ hpgc_status parse_arguments(const command *which, int count, char **arguments, s
         const bool is_output = strcmp(which->operands[i], "output") == 0;
         if (is_output && chosen->operands[i] && (!chosen->output || optind + i < count))
             chosen->output = chosen->operands[i];
-        const bool replaced = chosen->model.paths[UNARY_FILE];
+        const bool replaced =
+            which->instead && *(const char **)field_of(find_option(rows, which->instead), chosen);
         if (!replaced && !(is_output ? chosen->output : chosen->operands[i]))
             return FAIL(HPGC_INVALID, "no %s was given", which->operands[i]);
     }
@@ -96,7 +97,8 @@ void print_help(const command *which)
             putchar(toupper((unsigned char)*letter));
     }
     printf(" [OPTION]...\n%s.\n\n%s\n\nOptions:\n", which->summary, which->description);
-    for (const setting *row = SETTINGS; row->name; row++)
-        if (row->group & which->groups)
-            print_setting(row);
+    setting rows[MAX_OPTIONS];
+    list_options(which, rows);
+    for (const setting *row = rows; row->name; row++)
+        print_setting(row);
 }

@@ -1,4 +1,4 @@
-/* A command of the hpgc program. Each is one file, and one row of the table in main.c. */
+/* A command of the hpgc program. Each is one file, and one row of the table in commands.c. */
 #ifndef HPGC_CLI_COMMAND_H
 #define HPGC_CLI_COMMAND_H
 
@@ -6,20 +6,40 @@
 
 #include "cli/settings.h"
 
+/* A table of options, and where the struct of its fields lies in a command's settings. */
+typedef struct option_table {
+    const setting *rows;
+    size_t offset;
+} option_table;
+
 typedef struct command {
     const char *name;
     const char *operands[MAX_OPERANDS]; /* their names; one called "output" is the same as -o */
     const char *summary, *description;
-    unsigned groups; /* of options */
+    option_table tables[6]; /* besides COMMON_OPTIONS */
+    size_t settings_bytes;
+
     /* Adds its findings to `report`, which is printed only if it succeeds. */
     hpgc_status (*run)(const settings *chosen, json_t *report);
     void (*print)(const json_t *report); /* for people */
+    const char *instead;                 /* an option that may take the place of the operands */
 } command;
 
-extern const command CUT_COMMAND, LABEL_COMMAND, PROFILE_COMMAND, CONVERT_COMMAND;
+extern const command *const COMMANDS[]; /* ends with NULL */
 
 /* NULL if there is none of that name. */
 const command *find_command(const char *name);
+
+/* Lists a command's options, with offsets from the start of its settings, and a NULL name last. */
+void list_options(const command *which, setting rows[MAX_OPTIONS]);
+
+/* The row of that name in such a list, or NULL. */
+const setting *find_option(const setting *rows, const char *name);
+
+INLINE void *field_of(const setting *row, const settings *chosen)
+{
+    return (char *)chosen + row->offset;
+}
 
 /* Reads the arguments, the command's name first, and then the config file that they name. */
 hpgc_status parse_arguments(const command *which, int count, char **arguments, settings *chosen);
@@ -41,7 +61,10 @@ hpgc_status time_repeats(const settings *chosen,
                          hpgc_status (*action)(void *, const hpgc_options *), void *context,
                          double *seconds);
 
-/* Fails if writing to `output`, which may be NULL, would destroy `input_path`. */
+/* Fails, before any work is done, if an output cannot be written or would destroy an input. */
+hpgc_status check_outputs(const command *which, const settings *chosen);
+
+/* The same check of one pair of paths, either of which may be NULL. */
 hpgc_status check_not_input(const char *output, const char *input_path);
 
 #endif

@@ -55,6 +55,17 @@ static hpgc_status keep(reading *self, int slot, const char *value, bool is_path
     return HPGC_OK;
 }
 
+static bool is_any_option(const char *key)
+{
+    setting rows[MAX_OPTIONS];
+    for (int i = 0; COMMANDS[i]; i++) {
+        list_options(COMMANDS[i], rows);
+        if (find_option(rows, key))
+            return true;
+    }
+    return false;
+}
+
 static hpgc_status set_key(reading *self, const char *section, const char *key, const char *value)
 {
     settings *chosen = self->chosen;
@@ -67,16 +78,17 @@ static hpgc_status set_key(reading *self, const char *section, const char *key, 
             const bool given = chosen->operands[i] != chosen->owned[MAX_OPTIONS + i];
             return given ? HPGC_OK : keep(self, MAX_OPTIONS + i, value, true, &chosen->operands[i]);
         }
-    for (const setting *row = SETTINGS; row->name; row++) {
-        const bool applies = row->group & self->which->groups;
-        if (strcasecmp(key, row->name) != 0 || (*section && !applies))
-            continue;
-        if (!applies || self->given[row - SETTINGS])
-            return HPGC_OK;
-        TRY(keep(self, (int)(row - SETTINGS), value, row->is_path, &value));
-        return apply_setting(row, value, chosen);
-    }
-    return FAIL(HPGC_INVALID, "unknown key '%s'", key);
+    setting rows[MAX_OPTIONS];
+    list_options(self->which, rows);
+    const setting *row = find_option(rows, key);
+    if (!row)
+        return !*section && is_any_option(key) ? HPGC_OK
+                                               : FAIL(HPGC_INVALID, "unknown key '%s'", key);
+    if (self->given[row - rows])
+        return HPGC_OK;
+    const bool is_path = row->parse == parse_input || row->parse == parse_output;
+    TRY(keep(self, (int)(row - rows), value, is_path, &value));
+    return row->parse(row, value, field_of(row, chosen));
 }
 
 static int on_key(void *context, const char *section, const char *key, const char *value)

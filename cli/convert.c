@@ -6,6 +6,17 @@
 #include "runtime/clock.h"
 #include "runtime/status.h"
 
+typedef struct convert_settings {
+    settings common;
+    bool compress;
+} convert_settings;
+
+static const setting CONVERT_OPTIONS[] = {
+    {"compress", 0, NULL, parse_switch, offsetof(convert_settings, compress),
+     "compress a .bbk or .bq with snappy"},
+    {NULL},
+};
+
 static record_file energy_records(const instance *problem)
 {
     const hpgc_binary_energy *energy = &problem->energy;
@@ -36,9 +47,9 @@ static record_file network_records(const instance *problem, bool as_energy)
     return file;
 }
 
-static hpgc_status convert(const settings *chosen, const char *output, instance *problem,
-                           json_t *report)
+static hpgc_status convert(const convert_settings *chosen, instance *problem, json_t *report)
 {
+    const char *output = chosen->common.output;
     const bool energy = hpgc_has_extension(output, ".bq"),
                records = energy || hpgc_has_extension(output, ".bbk");
     if (!records && !hpgc_has_extension(output, ".max") && !hpgc_has_extension(output, ".dimacs"))
@@ -46,8 +57,7 @@ static hpgc_status convert(const settings *chosen, const char *output, instance 
                     output);
     if (!records && chosen->compress)
         return FAIL(HPGC_INVALID, "--compress is for .bbk and .bq; gzip compresses DIMACS");
-    TRY(check_not_input(output, chosen->operands[0]));
-    TRY(hpgc_instance_open(chosen->operands[0], problem));
+    TRY(hpgc_instance_open(chosen->common.operands[0], problem));
     TRY(hpgc_instance_as_network(problem));
 
     double offset = 0;
@@ -70,7 +80,7 @@ static hpgc_status run_convert(const settings *chosen, json_t *report)
 {
     instance problem = {0};
     const double start = seconds_now();
-    const hpgc_status status = convert(chosen, chosen->output, &problem, report);
+    const hpgc_status status = convert((const convert_settings *)chosen, &problem, report);
     hpgc_instance_close(&problem);
     json_object_update_new(report,
                            json_pack("{si sf}", "threads", 1, "seconds", seconds_now() - start));
@@ -86,7 +96,8 @@ const command CONVERT_COMMAND = {
     "DIMACS has no negative capacities, so every cut may cost 'flow_offset' more. An\n"
     "energy that is not submodular becomes QPBO's 'doubled' graph.\n\n"
     "Example: hpgc convert liver.max.gz liver.bbk --compress",
-    FOR_ALL | FOR_CONVERT,
+    {{CONVERT_OPTIONS}},
+    sizeof(convert_settings),
     run_convert,
     print_members,
 };

@@ -49,7 +49,6 @@ static void describe(const settings *chosen, const cutting *self, double seconds
 static hpgc_status cut_file(const settings *chosen, cutting *self, json_t *report)
 {
     tensor *labels = &self->problem.labels;
-    TRY(check_not_input(chosen->output, chosen->operands[0]));
     TRY(hpgc_instance_open(chosen->operands[0], &self->problem));
     if (chosen->output)
         TRY(hpgc_check_labels_path(chosen->output, labels->rank));
@@ -91,7 +90,8 @@ const command CUT_COMMAND = {
     "-o writes the labels, 0 on the source side and 1 on the sink side, as .npy, .txt,\n"
     ".csv or .png.\n\n"
     "Example: hpgc cut grid.npy --verify -o labels.npy",
-    FOR_ALL | FOR_SOLVING | FOR_CUT,
+    {{SCHEDULER_OPTIONS}, {PROOF_OPTIONS}, {RUNTIME_OPTIONS}},
+    sizeof(settings),
     run_cut,
     print_members,
 };

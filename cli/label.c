@@ -6,6 +6,12 @@
 #include "formats/labels.h"
 #include "runtime/status.h"
 
+static const setting FUSION_OPTIONS[] = {
+    {"fuse", 0, "FILE", parse_input, offsetof(model_settings, paths[SECOND_FILE]),
+     "only fuse this labelling with --start"},
+    {NULL},
+};
+
 typedef struct labelling_job {
     model_files files;
     hpgc_search search;
@@ -52,9 +58,10 @@ static hpgc_status measure_gap(const settings *chosen, labelling_job *self, json
 static hpgc_status label_model(const settings *chosen, labelling_job *self, json_t *report)
 {
     tensor *labels = &self->files.labels;
-    if (chosen->model.paths[SECOND_FILE] && !chosen->model.paths[START_FILE])
+    const model_settings *given = (const model_settings *)chosen;
+    if (given->paths[SECOND_FILE] && !given->paths[START_FILE])
         return FAIL(HPGC_INVALID, "--fuse needs --start, the labelling to fuse it with");
-    TRY(open_model(chosen, &self->files, &self->search));
+    TRY(open_model(given, &self->files, &self->search));
     if (chosen->output)
         TRY(hpgc_check_labels_path(chosen->output, labels->rank));
     self->labels = calloc((size_t)elements_in(labels) + 1, 2 * sizeof *self->labels);
@@ -109,7 +116,14 @@ const command LABEL_COMMAND = {
     "and V is --pairwise or --smoothness. Arrays are .npy files.\n\n"
     "-o writes the labels as .npy, .txt, .csv, or .png from black to white.\n\n"
     "Example: hpgc label --unary costs.npy --lambda 20 -o labels.npy",
-    FOR_ALL | FOR_SOLVING | FOR_CUT | FOR_MODEL | FOR_LABEL,
+    {{MODEL_OPTIONS},
+     {SEARCH_OPTIONS, offsetof(model_settings, search)},
+     {FUSION_OPTIONS},
+     {SCHEDULER_OPTIONS},
+     {PROOF_OPTIONS},
+     {RUNTIME_OPTIONS}},
+    sizeof(model_settings),
     run_label,
     print_members,
+    "unary",
 };

@@ -1,28 +1,16 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli/command.h"
 #include "runtime/status.h"
 
 enum { EXIT_USAGE = 2 };
 
-static const command *const COMMANDS[] = {&CUT_COMMAND, &LABEL_COMMAND, &PROFILE_COMMAND,
-                                          &CONVERT_COMMAND};
-
-const command *find_command(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        if (strcasecmp(name, COMMANDS[i]->name) == 0)
-            return COMMANDS[i];
-    return NULL;
-}
-
 static void list_commands(FILE *stream)
 {
     fputs("Usage: hpgc COMMAND [ARGUMENT]...\nExact parallel graph cuts.\n\nCommands:\n", stream);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+    for (int i = 0; COMMANDS[i]; i++)
         fprintf(stream, "  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\n'hpgc COMMAND --help' describes a command; 'hpgc --version' gives the version.\n",
           stream);
@@ -31,7 +19,9 @@ static void list_commands(FILE *stream)
 static int run_and_report(const command *which, const settings *chosen)
 {
     json_t *report = json_object();
-    const hpgc_status status = which->run(chosen, report);
+    hpgc_status status = check_outputs(which, chosen);
+    if (status == HPGC_OK)
+        status = which->run(chosen, report);
     if (status != HPGC_OK) {
         fprintf(stderr, "hpgc: %s\n", hpgc_error_message());
     } else if (chosen->json) {
@@ -46,19 +36,24 @@ static int run_and_report(const command *which, const settings *chosen)
 
 static int run_command(const command *which, int count, char **arguments)
 {
-    settings chosen = {0};
+    settings *chosen = calloc(1, which->settings_bytes);
+    if (!chosen) {
+        fputs("hpgc: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
     int code = EXIT_SUCCESS;
-    const hpgc_status status = parse_arguments(which, count, arguments, &chosen);
+    const hpgc_status status = parse_arguments(which, count, arguments, chosen);
     if (status != HPGC_OK) {
         fprintf(stderr, "hpgc: %s\nTry 'hpgc %s --help'.\n", hpgc_error_message(), which->name);
         code = status == HPGC_INVALID ? EXIT_USAGE : EXIT_FAILURE;
-    } else if (chosen.help) {
+    } else if (chosen->help) {
         print_help(which);
     } else {
-        code = run_and_report(which, &chosen);
+        code = run_and_report(which, chosen);
     }
-    for (size_t i = 0; i < COUNT_OF(chosen.owned); i++)
-        free(chosen.owned[i]);
+    for (size_t i = 0; i < COUNT_OF(chosen->owned); i++)
+        free(chosen->owned[i]);
+    free(chosen);
     return code;
 }
 

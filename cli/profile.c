@@ -1,9 +1,5 @@
 /* hpgc profile */
-#include <errno.h>
-#include <limits.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <hpgc/profile.h>
 
 #include "cli/model.h"
 #include "formats/instance.h"
@@ -11,6 +7,52 @@
 #include "runtime/status.h"
 
 enum { OUTPUTS = 3 };
+
+typedef struct pe_list {
+    int count, each[HPGC_MAX_THREADS];
+} pe_list;
+
+typedef struct profile_settings {
+    model_settings model;
+    pe_list pes;
+    hpgc_experiment experiment;
+    const char *report, *trace;
+} profile_settings;
+
+static hpgc_status parse_pes(const setting *self, const char *text, void *field)
+{
+    pe_list *list = field;
+    double each[HPGC_MAX_THREADS];
+    list->count = read_numbers(text, each, HPGC_MAX_THREADS);
+    int good = 0;
+    while (good < list->count && each[good] >= 1 && each[good] <= HPGC_MAX_THREADS &&
+           (list->each[good] = (int)each[good]) == each[good])
+        good++;
+    if (!good || good < list->count)
+        return FAIL(HPGC_INVALID,
+                    "%s must be a list such as 1,2,4 of numbers from 1 to %d, not '%s'", self->name,
+                    HPGC_MAX_THREADS, text);
+    return HPGC_OK;
+}
+
+#define AT(field) offsetof(profile_settings, field)
+
+static const setting PROFILE_OPTIONS[] = {
+    {"pes", 0, "LIST", parse_pes, AT(pes), "counts of processing elements (1,2,4,8,16,32,64)"},
+    {"weight", 0, "WHAT", parse_choice, AT(experiment.weight),
+     "what a modelled task weighs: time (default), operations", hpgc_weight_name},
+    {"clock", 0, "RATE", parse_rate, AT(experiment.clock),
+     "a PE's clock, for the cycle budget (100MHz)"},
+    {"frame-rate", 0, "RATE", parse_rate, AT(experiment.frame_rate),
+     "frames a second, for the cycle budget (30)"},
+    {"labels", 0, "N", parse_count, AT(experiment.labels),
+     "cuts in a frame, for the cycle budget (30)"},
+    {"gap", 0, NULL, parse_switch, offsetof(settings, run.measure_gap),
+     "compare a partitioned cut with the minimum"},
+    {"report", 0, "FILE", parse_output, AT(report), "write a report, as .html"},
+    {"trace", 0, "FILE", parse_output, AT(trace), "write a trace for Perfetto, as .json"},
+    {NULL},
+};
 
 typedef struct profiling {
     instance problem;
@@ -31,41 +73,16 @@ static writer *writer_for(const char *path)
     return hpgc_has_extension(path, ".html") ? hpgc_write_report_html : NULL;
 }
 
-/* A profile can take minutes, so find out first that its files can be written. */
-static hpgc_status check_writable(const char *path)
+static hpgc_status check_extensions(const profile_settings *given)
 {
-    struct stat older;
-    char folder[PATH_MAX];
-    const char *slash = strrchr(path, '/');
-    const bool exists = stat(path, &older) == 0;
-    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    if (exists && S_ISDIR(older.st_mode))
-        return FAIL(HPGC_IO, "cannot write %s: it is a folder", path);
-    if (!exists && access(folder, W_OK) != 0)
-        return FAIL(HPGC_IO, "cannot write %s: %s", path, strerror(errno));
-    return HPGC_OK;
-}
-
-static hpgc_status check_outputs(const settings *chosen, const profiling *self)
-{
-    if (chosen->output && !writer_for(chosen->output))
+    const char *output = given->model.common.output;
+    if (output && !writer_for(output))
         return FAIL(HPGC_INVALID, "cannot write %s: a profile goes in .json, .csv or .html",
-                    chosen->output);
-    if (chosen->report && writer_for(chosen->report) != hpgc_write_report_html)
-        return FAIL(HPGC_INVALID, "cannot write %s: a report goes in .html", chosen->report);
-    if (chosen->trace && writer_for(chosen->trace) != hpgc_write_report_json)
-        return FAIL(HPGC_INVALID, "cannot write %s: a trace goes in .json", chosen->trace);
-    if (chosen->trace && chosen->output && strcmp(chosen->trace, chosen->output) == 0)
-        return FAIL(HPGC_INVALID, "cannot write both the profile and the trace to %s",
-                    chosen->trace);
-    for (int i = 0; i < OUTPUTS; i++) {
-        TRY(check_not_input(self->paths[i], chosen->operands[0]));
-        TRY(check_not_input(self->paths[i], chosen->config));
-        for (int part = 0; part < MODEL_PARTS; part++)
-            TRY(check_not_input(self->paths[i], chosen->model.paths[part]));
-        if (self->paths[i])
-            TRY(check_writable(self->paths[i]));
-    }
+                    output);
+    if (given->report && writer_for(given->report) != hpgc_write_report_html)
+        return FAIL(HPGC_INVALID, "cannot write %s: a report goes in .html", given->report);
+    if (given->trace && writer_for(given->trace) != hpgc_write_report_json)
+        return FAIL(HPGC_INVALID, "cannot write %s: a trace goes in .json", given->trace);
     return HPGC_OK;
 }
 
@@ -81,13 +98,15 @@ static hpgc_status measure(void *context, const hpgc_options *options)
     return hpgc_profile_network(&problem->network, options, &self->experiment, &self->profile);
 }
 
-static hpgc_status profile_file(const settings *chosen, profiling *self, json_t *report)
+static hpgc_status profile_file(const profile_settings *given, profiling *self, json_t *report)
 {
+    const settings *chosen = &given->model.common;
+    const char *unary = given->model.paths[UNARY_FILE];
     instance *problem = &self->problem;
-    TRY(check_outputs(chosen, self));
-    const char *path = chosen->operands[0] ? chosen->operands[0] : chosen->model.paths[UNARY_FILE];
-    const bool labelled = chosen->model.paths[UNARY_FILE] || hpgc_has_extension(path, ".uai");
-    TRY(labelled ? open_model(chosen, &self->files, &self->search)
+    TRY(check_extensions(given));
+    const char *path = chosen->operands[0] ? chosen->operands[0] : unary;
+    const bool labelled = unary || hpgc_has_extension(path, ".uai");
+    TRY(labelled ? open_model(&given->model, &self->files, &self->search)
                  : hpgc_instance_open(path, problem));
     if (problem->kind == ENERGY_INSTANCE)
         TRY(hpgc_instance_as_network(problem));
@@ -104,14 +123,15 @@ static hpgc_status profile_file(const settings *chosen, profiling *self, json_t 
 
 static hpgc_status run_profile(const settings *chosen, json_t *report)
 {
-    profiling self = {.experiment = chosen->experiment,
-                      .paths = {chosen->output, chosen->report, chosen->trace},
+    const profile_settings *given = (const profile_settings *)chosen;
+    profiling self = {.experiment = given->experiment,
+                      .paths = {chosen->output, given->report, given->trace},
                       .writers = {chosen->output ? writer_for(chosen->output) : NULL,
                                   hpgc_write_report_html, hpgc_write_trace}};
-    self.experiment.pes = chosen->pes.each;
-    self.experiment.pe_count = chosen->pes.count;
+    self.experiment.pes = given->pes.each;
+    self.experiment.pe_count = given->pes.count;
     self.experiment.repeat = chosen->repeat;
-    const hpgc_status status = profile_file(chosen, &self, report);
+    const hpgc_status status = profile_file(given, &self, report);
     hpgc_profile_free(self.profile);
     hpgc_instance_close(&self.problem);
     hpgc_model_files_close(&self.files);
@@ -136,7 +156,13 @@ const command PROFILE_COMMAND = {
     "Given a model as 'hpgc label' takes one, it profiles the whole run, move by move.\n\n"
     "-o writes the profile as .json, .csv or .html.\n\n"
     "Example: hpgc profile grid.npy --pes 1,2,4,8 --report report.html",
-    FOR_ALL | FOR_SOLVING | FOR_PROFILE | FOR_MODEL,
+    {{PROFILE_OPTIONS},
+     {SCHEDULER_OPTIONS},
+     {MODEL_OPTIONS},
+     {SEARCH_OPTIONS, AT(model.search)},
+     {RUNTIME_OPTIONS}},
+    sizeof(profile_settings),
     run_profile,
     print_profile,
+    "unary",
 };

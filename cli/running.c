@@ -1,6 +1,5 @@
 /* What commands share while they run: timing, the progress bar and plain reports. */
 #include <math.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -55,15 +54,6 @@ hpgc_status run_with_bar(const settings *chosen,
     settings once = *chosen;
     once.repeat = 1;
     return time_repeats(&once, action, context, &(double){0});
-}
-
-hpgc_status check_not_input(const char *output, const char *input_path)
-{
-    struct stat written, read;
-    if (output && input_path && stat(output, &written) == 0 && stat(input_path, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return FAIL(HPGC_INVALID, "cannot write %s: it is also an input", output);
-    return HPGC_OK;
 }
 
 static void print_value(const json_t *value)

@@ -1,64 +1,55 @@
-/* Every option of every command, in one table that the parser, --config and --help all read. */
+/* Options, as tables that the parser, --config and --help all read. */
 #ifndef HPGC_CLI_SETTINGS_H
 #define HPGC_CLI_SETTINGS_H
 
-#include <hpgc/label.h>
-#include <hpgc/profile.h>
+#include <hpgc/options.h>
+#include <hpgc/status.h>
 
-#include "formats/model_files.h"
+#include "runtime/base.h"
 
 enum { MAX_OPERANDS = 2, MAX_OPTIONS = 64 };
 
-typedef struct pe_list {
-    int count, each[HPGC_MAX_THREADS];
-} pe_list;
-
-typedef struct model_settings {
-    const char *paths[MODEL_PARTS];
-    hpgc_smoothness smoothness;
-    double truncation, weight;
-    hpgc_search search;
-} model_settings;
-
+/* What every command is told. One with options of its own begins a larger struct with this. */
 typedef struct settings {
     hpgc_options run;
     const char *operands[MAX_OPERANDS];
-    const char *config, *output, *report, *trace;
+    const char *config, *output;
     int repeat; /* 0 if it is not given */
-    model_settings model;
-    pe_list pes;
-    hpgc_experiment experiment;
-    bool json, quiet, help, compress;
+    bool json, quiet, help;
     char *owned[MAX_OPTIONS + MAX_OPERANDS]; /* text from the config file */
 } settings;
 
-/* Each command takes the options of some groups. */
-enum option_group {
-    FOR_ALL = 1,
-    FOR_SOLVING = 2,
-    FOR_CUT = 4,
-    FOR_CONVERT = 8,
-    FOR_PROFILE = 16,
-    FOR_MODEL = 32,
-    FOR_LABEL = 64
-};
-
 typedef struct setting setting;
+typedef hpgc_status parser(const setting *self, const char *text, void *field);
 
+/* A row of a table, which ends with a NULL name. */
 struct setting {
     const char *name;
     char letter;
     const char *value; /* its name in the help; NULL for a switch */
-    unsigned group;    /* or several */
-    hpgc_status (*parse)(const setting *self, const char *text, void *field);
-    size_t offset; /* of the field in `settings` */
+    parser *parse;
+    size_t offset; /* of its field */
     const char *help;
-    bool is_path; /* in a config file, it is relative to that file */
+    const char *(*name_of)(unsigned choice); /* for parse_choice; NULL past the last */
 };
 
-extern const setting SETTINGS[]; /* ends with a NULL name */
+parser parse_text;
+/* Paths. In a config file they are relative to that file, and no output may also be an input. */
+parser parse_input, parse_output;
+parser parse_switch;   /* bool */
+parser parse_choice;   /* an enum */
+parser parse_count;    /* int, from 1 */
+parser parse_whole;    /* int, from 0 */
+parser parse_integer;  /* int */
+parser parse_positive; /* double */
+parser parse_real;     /* double, finite */
+parser parse_bytes;    /* size_t, from such as 500M */
+parser parse_rate;     /* double, from such as 100MHz */
 
-/* Keeps `text`, which is NULL for a switch on the command line. */
-hpgc_status apply_setting(const setting *which, const char *text, settings *chosen);
+/* For a parser of lists: from 1 to `room` finite numbers, separated by commas. 0 if it is not. */
+int read_numbers(const char *text, double *numbers, int room);
+
+/* Tables whose fields are those of `settings`. */
+extern const setting COMMON_OPTIONS[], SCHEDULER_OPTIONS[], RUNTIME_OPTIONS[], PROOF_OPTIONS[];
 
 #endif
