@@ -254,7 +254,8 @@ static void report(const attempt *now, hpgc_cut *cut)
                       .simd = now->call->options.simd,
                       .threads = now->call->workers,
                       .lane_bits = self->rule.lane_bits,
-                      .peak_bytes = now->call->account->peak};
+                      .peak_bytes = now->call->account->peak,
+                      .routed_flow = now->cost.real + (double)now->cost.whole};
 }
 
 hpgc_status hpgc_solve_problem(problem *self, run *call, uint8_t *labels, hpgc_cut *cut)

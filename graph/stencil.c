@@ -219,6 +219,8 @@ hpgc_status hpgc_prepare_grid(prepared *self, const hpgc_grid *grid, run *call)
     from.widest = wider(wider(HPGC_INT32, &grid->source), &grid->sink);
     for (int k = 0; k < grid->lattice.neighbours; k++)
         from.widest = wider(from.widest, &grid->arcs[k]);
+    if (grid->single_precision && is_real(from.widest))
+        from.widest = HPGC_FLOAT32;
     TRY(hpgc_plane_of(&grid->mask, "mask", grid->lattice.dimensions, from.size, &from.mask));
 
     uint8_t *kept = NULL;

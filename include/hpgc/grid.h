@@ -18,7 +18,11 @@ typedef struct hpgc_lattice {
     int neighbours;   /* 4 or 8 in 2D, 6 or 26 in 3D */
 } hpgc_lattice;
 
-/* Every array has the lattice's shape, and a type and strides of its own. */
+/*
+ * Every array has the lattice's shape, and a type and strides of its own. With `clip`, and no mask,
+ * periodic axis or offsets, the elements of arcs that leave the grid are not read and need not
+ * exist.
+ */
 typedef struct hpgc_grid {
     hpgc_lattice lattice;
     hpgc_array source;      /* from the source to each node: the cost of label 1; any sign */
@@ -32,6 +36,8 @@ typedef struct hpgc_grid {
     bool periodic[3];
     /* Optional: a stencil of any `neighbours` directions, as that many ([dz,] dy, dx). */
     const int *offsets;
+    /* Cut float64 capacities only to the tolerance of float32, in half the memory. */
+    bool single_precision;
 } hpgc_grid;
 
 /*

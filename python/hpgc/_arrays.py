@@ -34,7 +34,7 @@ TYPES = {np.dtype(name): number for number, name in enumerate(hpgc_type.names)}
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """`values` in a type that the library reads. Only float16 and swapped bytes are copied."""
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+    if hasattr(values, "mask") and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values: fill them first")
     array = np.asarray(values)
     if array.dtype in TYPES:
@@ -82,4 +82,5 @@ def views(each: Sequence[hpgc_array]) -> Any:
 
 def any_real(*arrays: hpgc_array) -> bool:
     """Whether these arrays make a problem one of floating-point numbers."""
-    return any(array.type.value >= hpgc_type.names.index("float32") for array in arrays)
+    first_real = hpgc_type.names.index("float32")
+    return any(array.type.value >= first_real for array in arrays)

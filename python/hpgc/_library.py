@@ -5,6 +5,7 @@ declaration and holds it to the headers.
 """
 
 import ctypes
+import functools
 import operator
 import os
 from collections.abc import Callable
@@ -66,7 +67,7 @@ class Struct(ctypes.Structure):
     lengths: ClassVar[dict[str, str]] = {}
 
     def __init__(self, **fields: Any) -> None:
-        kinds: dict[str, Any] = dict(self._fields_) if fields else {}  # type: ignore[arg-type]
+        kinds = _kinds_of(type(self))
         for name, value in fields.items():
             if name not in kinds:
                 raise TypeError(f"unexpected keyword argument {name!r}")
@@ -82,15 +83,20 @@ class Struct(ctypes.Structure):
 
     def unpack(self) -> dict[str, Any]:
         """The fields as plain Python values, which outlive the struct."""
-        fields = {field[0]: getattr(self, field[0]) for field in self._fields_}
+        fields = {name: getattr(self, name) for name in _kinds_of(type(self))}
         for name, length in self.lengths.items():
             count = fields.pop(length)
             fields[name] = fields[name][:count] if fields[name] else []
         return {name: _plain(value) for name, value in fields.items()}
 
 
+@functools.cache
+def _kinds_of(struct: Any) -> dict[str, Any]:
+    return dict(struct._fields_)
+
+
 def _plain(value: Any) -> Any:
-    if isinstance(value, int | float):
+    if type(value) in (int, float, bool):
         return value
     if isinstance(value, Enum):
         return value.names[value.value]

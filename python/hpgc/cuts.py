@@ -27,6 +27,7 @@ class hpgc_cut(Struct):
         ("peak_bytes", c_size_t),
         ("gap", c_double),
         ("differing_nodes", c_int64),
+        ("routed_flow", c_double),
     )
 
     def report(self, real: bool) -> dict[str, Any]:
@@ -73,6 +74,8 @@ class Cut:
     gap: float
     """With `measure_gap`, a partitioned cut's cost above the minimum."""
     differing_nodes: int
+    routed_flow: float
+    """The flow, less each node's lesser terminal capacity."""
 
 
 def edge_list(tails: ArrayLike, heads: ArrayLike) -> dict[str, Any]:

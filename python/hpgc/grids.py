@@ -30,6 +30,7 @@ class hpgc_grid(Struct):
         ("mask", hpgc_array),
         ("periodic", c_bool * 3),
         ("offsets", POINTER(c_int)),
+        ("single_precision", c_bool),
     )
 
 
@@ -60,10 +61,12 @@ def edge_steps(dimensions: int, neighbours: int | None = None) -> tuple[Step, ..
     return half
 
 
+@functools.lru_cache
 def opposite(step: Step) -> Step:
     return tuple(-move for move in step)
 
 
+@functools.lru_cache
 def tails_of(step: Step, shape: Shape) -> tuple[slice, ...]:
     """The nodes from which a step stays in the grid."""
     return tuple(
@@ -72,8 +75,14 @@ def tails_of(step: Step, shape: Shape) -> tuple[slice, ...]:
     )
 
 
+@functools.lru_cache
+def inner_shape(step: Step, shape: Shape) -> Shape:
+    """The shape of the `tails_of` a step."""
+    return tuple(max(size - abs(move), 0) for move, size in zip(step, shape, strict=True))
+
+
 def weights_by_step(weights: Weights, shape: Shape, neighbours: int | None) -> dict[Step, Array]:
-    """An array for each step, of the grid's shape or else of the shape of its `tails_of`."""
+    """An array for each step, of the grid's shape or else of its `inner_shape`."""
     steps = edge_steps(len(shape), neighbours)
     given: Any = weights
     if not isinstance(given, list | tuple):
@@ -85,8 +94,9 @@ def weights_by_step(weights: Weights, shape: Shape, neighbours: int | None) -> d
     planes = {}
     for step, each in zip(steps, given, strict=True):
         plane = numbers(each, "weights")
-        inner = tuple(size - abs(move) for move, size in zip(step, shape, strict=True))
-        planes[step] = plane if plane.shape == inner else broadcast(plane, "weights", shape)
+        planes[step] = (
+            plane if plane.shape == inner_shape(step, shape) else broadcast(plane, "weights", shape)
+        )
     return planes
 
 
@@ -99,11 +109,11 @@ def padded(plane: Array, step: Step, shape: Shape) -> Array:
     return whole
 
 
-def inner_view(inner: Array, step: Step) -> hpgc_array:
-    """Arcs for the `tails_of` a step, as a plane of a plain grid that clips: it reads no more."""
-    plane = view(inner, "weights")
-    plane.data -= sum(stride for move, stride in zip(step, inner.strides, strict=True) if move < 0)
-    return plane
+@functools.cache
+def _directions(dimensions: int, neighbours: int | None) -> list[Step]:
+    """In the order of a grid's arcs."""
+    steps = edge_steps(dimensions, neighbours)
+    return [*map(opposite, steps), *reversed(steps)]
 
 
 class Grid:
@@ -116,6 +126,7 @@ class Grid:
     mask: nodes where it is 0 are left out, and get label 0.
     periodic: whether arcs wrap round, for all axes or for each.
     clip: ignore capacity on arcs that leave the grid, instead of refusing it.
+    single_precision: cut float64 capacities only to the tolerance of float32, in half the memory.
     """
 
     def __init__(
@@ -128,6 +139,7 @@ class Grid:
         mask: ArrayLike | None = None,
         periodic: bool | Sequence[bool] = False,
         clip: bool = False,
+        single_precision: bool = False,
     ) -> None:
         self.shape: Shape = np.broadcast_shapes(*map(np.shape, (source, sink, *arcs)))
         self.struct = hpgc_grid(
@@ -136,6 +148,7 @@ class Grid:
             sink=view(sink, "sink", self.shape),
             arcs=views([view(plane, "arcs", self.shape) for plane in arcs]),
             clip=clip,
+            single_precision=single_precision,
             mask=view(mask, "mask", self.shape),
         )
         if periodic is not False:
@@ -164,22 +177,35 @@ class Grid:
         shape = costs.shape[:-1]
         planes = weights_by_step(weights, shape, neighbours)
         if mask is None and not np.any(periodic):
-            grid = cls(costs[..., 1], costs[..., 0], (), clip=True)
             arcs = {}
             for step, plane in planes.items():
                 inner = plane[tails_of(step, shape)] if plane.shape == shape else plane
-                arcs.update({way: inner_view(inner, way) for way in (step, opposite(step))})
-            grid.set_arcs([arcs[step] for step in sorted(arcs)])
-            return grid
+                arcs[step] = arcs[opposite(step)] = inner
+            return cls._from_steps(costs[..., 1], costs[..., 0], arcs)
         forth = [padded(plane, step, shape) for step, plane in planes.items()]
         axes = tuple(range(len(shape)))
         back = [np.roll(plane, step, axes) for step, plane in zip(planes, forth, strict=True)]
         both = back + forth[::-1]
         return cls(costs[..., 1], costs[..., 0], both, mask=mask, periodic=periodic, clip=True)
 
-    def set_arcs(self, arcs: Sequence[hpgc_array]) -> None:
-        self.struct.lattice.neighbours = len(arcs)
-        self.struct.arcs = views(arcs)
+    @classmethod
+    def _from_steps(cls, source: Array, sink: Array | None, arcs: dict[Step, Array]) -> "Grid":
+        """From the capacities at the `tails_of` any steps to adjacent nodes. It copies nothing."""
+        steps = _directions(source.ndim, None)
+        if not arcs.keys() <= set(steps):
+            steps = _directions(source.ndim, 3**source.ndim - 1)
+        borrowed = {id(inner): inner for inner in arcs.values()}  # opposite steps often share one
+        seen = {key: view(inner, "weights") for key, inner in borrowed.items()}
+        planes = views([seen[id(arcs[step])] if step in arcs else hpgc_array() for step in steps])
+        for plane, step in zip(planes, steps, strict=True):
+            # A plain grid that clips never reads the elements that this puts before the array.
+            if -1 in step and step in arcs:
+                plane.data -= sum(itertools.compress(arcs[step].strides, (m < 0 for m in step)))
+        grid = cls.__new__(cls)
+        grid.shape, grid.struct = source.shape, hpgc_grid(clip=True)
+        grid.struct.lattice, grid.struct.arcs = lattice_of(source.shape, len(steps)), planes
+        grid.struct.source, grid.struct.sink = view(source, "source"), view(sink, "sink")
+        return grid
 
     @property
     def real(self) -> bool:
