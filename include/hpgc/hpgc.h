@@ -8,6 +8,7 @@
 #include <hpgc/cut.h>
 #include <hpgc/graph.h>
 #include <hpgc/grid.h>
+#include <hpgc/image.h>
 #include <hpgc/label.h>
 #include <hpgc/network.h>
 #include <hpgc/options.h>

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 # From the bottom up. A folder may include its own headers and those of the layers below.
-LAYERS = [["runtime"], ["kernels"], ["schedulers"], ["graph"], ["energy"], ["profile"]]
+LAYERS = [["runtime"], ["kernels"], ["schedulers"], ["graph"], ["energy"], ["profile", "vision"]]
 LIBRARY = {folder for layer in LAYERS for folder in layer}
 ALLOWED = {
     **{
