@@ -32,6 +32,9 @@ static char *next_line(char *line, int room, void *context)
         self->failed_line = self->line;
         return NULL;
     }
+    for (char *hash = line; (hash = strchr(hash, '#')); hash++)
+        if (hash > line && strchr(" \t", hash[-1]) && strchr(" \t\r\n", hash[1]))
+            *hash = ';'; /* inih knows only this mark for a comment after a value */
     const char *start = line + strspn(line, " \t");
     return memmove(line, start, strlen(start) + 1);
 }

@@ -105,14 +105,17 @@ static hpgc_status profile_file(const profile_settings *given, profiling *self, 
     instance *problem = &self->problem;
     TRY(check_extensions(given));
     const char *path = chosen->operands[0] ? chosen->operands[0] : unary;
-    const bool labelled = unary || hpgc_has_extension(path, ".uai");
+    const bool labelled =
+        unary || hpgc_has_extension(path, ".uai") || hpgc_has_extension(path, ".uai.gz");
+    if (labelled && chosen->run.measure_gap)
+        return FAIL(HPGC_INVALID, "--gap is for graphs; 'hpgc label --gap' measures a model's");
     TRY(labelled ? open_model(&given->model, &self->files, &self->search)
                  : hpgc_instance_open(path, problem));
     if (problem->kind == ENERGY_INSTANCE)
         TRY(hpgc_instance_as_network(problem));
     TRY(run_with_bar(chosen, measure, self));
     const profiled_file file = {path, problem->real || self->files.real, problem->has_terminals,
-                                chosen->run.measure_gap && !labelled};
+                                chosen->run.measure_gap};
     TRY(hpgc_summarise_profile(self->profile, &file, report));
     for (int i = 0; i < OUTPUTS; i++)
         if (self->paths[i])

@@ -160,7 +160,8 @@ static hpgc_status load_table(field *self, cost_range *range)
                        : model->truncation > 0         ? model->truncation
                                                        : INFINITY;
     for (int64_t i = 0; i < labels * labels; i++) {
-        const double d = (double)(i / labels - i % labels);
+        const int64_t apart = i / labels - i % labels;
+        const double d = (double)apart;
         store_one(self, fmin(model->smoothness == HPGC_QUADRATIC ? d * d : fabs(d), cap),
                   self->table, i, range);
     }

@@ -114,6 +114,20 @@ static hpgc_status start_from_qpbo(optimiser *self)
     return HPGC_OK;
 }
 
+/* Where edges favour different labels, moves see only part of the energy; single nodes see all. */
+static hpgc_status start_from_modes(optimiser *self)
+{
+    const hpgc_search asked = self->search;
+    const hpgc_labelling before = self->result;
+    if (!self->started)
+        TRY(start_at_best_unaries(self));
+    self->search = (hpgc_search){HPGC_METHOD_ICM};
+    const hpgc_status status = hpgc_icm(self);
+    self->search = asked;
+    self->result = before;
+    return status;
+}
+
 static hpgc_status run_method(optimiser *self)
 {
     TRY(hpgc_traits_of(&self->costs, &self->traits));
@@ -121,6 +135,9 @@ static hpgc_status run_method(optimiser *self)
     self->result.method = automatic ? method_for(self) : self->search.method;
     if (!self->started && METHODS[self->result.method].starts_at_best_unaries)
         TRY(start_at_best_unaries(self));
+    if (automatic && !self->traits.submodular && !self->traits.semimetric &&
+        !self->costs.label_costs)
+        TRY(start_from_modes(self));
     TRY(hpgc_refresh(self));
     if (automatic && self->costs.labels == 2 && !self->traits.submodular)
         TRY(start_from_qpbo(self));

@@ -169,8 +169,7 @@ static hpgc_status find_blocks(network_problem *self, run *call)
     arena block = {0};
     lay_out(&lists, &self->base, &block);
     TRY(ALLOCATE(call->account, block.bytes, block.base));
-    block.bytes = 0;
-    lay_out(&lists, &self->base, &block);
+    lay_out(&lists, &self->base, &(arena){block.base});
     hpgc_status status = list_neighbours(self, call, &lists);
     if (status == HPGC_OK)
         status = grow_blocks(self, call, &lists);

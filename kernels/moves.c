@@ -26,7 +26,7 @@ typedef double cost_sum;
 #define COST_TYPE HPGC_FLOAT64
 #endif
 
-enum { REAL = COST_TYPE == HPGC_FLOAT64 };
+enum { REAL = COST_BITS == 0 };
 
 INLINE cost cost_of(number value)
 {

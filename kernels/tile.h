@@ -36,7 +36,7 @@ INLINE vector lane_numbers(void)
 /* The mask of the lanes whose neighbour at step `sign` along `axis` is in another tile. */
 INLINE vector face(int axis, int sign)
 {
-    const lane last = (lane)((extent(axis) - 1) * pitch(axis));
+    const lane last = (extent(axis) - 1) * pitch(axis);
     return (lane_numbers() & last) == splat(sign > 0 ? last : 0);
 }
 
