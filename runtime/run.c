@@ -137,7 +137,7 @@ hpgc_status hpgc_run_job(run *call, const job *work)
 
 typedef struct piece_job {
     int64_t count, piece, pieces_in_task;
-    piece_function *work;
+    range_function *work;
     void *context;
 } piece_job;
 
@@ -151,7 +151,7 @@ static void run_pieces(void *context, int32_t task, int worker)
 }
 
 hpgc_status hpgc_run_pieces(run *call, const char *name, int64_t count, int64_t piece,
-                            piece_function *work, void *context)
+                            range_function *work, void *context)
 {
     const int64_t pieces = divide_up(count, piece);
     piece_job self = {count, piece, pieces / INT32_MAX + 1, work, context};
