@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "formats/dimacs.h"
 #include "formats/instance.h"
+#include "formats/picture.h"
 #include "formats/records.h"
 #include "runtime/clock.h"
 #include "runtime/status.h"
@@ -47,13 +48,21 @@ static record_file network_records(const instance *problem, bool as_energy)
     return file;
 }
 
-static hpgc_status convert(const convert_settings *chosen, instance *problem, json_t *report)
+static bool is_graph_path(const char *path)
+{
+    return hpgc_has_extension(path, ".max") || hpgc_has_extension(path, ".dimacs") ||
+           hpgc_has_extension(path, ".bbk") || hpgc_has_extension(path, ".bq");
+}
+
+static hpgc_status convert_graph(const convert_settings *chosen, instance *problem, json_t *report)
 {
     const char *output = chosen->common.output;
     const bool energy = hpgc_has_extension(output, ".bq"),
                records = energy || hpgc_has_extension(output, ".bbk");
-    if (!records && !hpgc_has_extension(output, ".max") && !hpgc_has_extension(output, ".dimacs"))
-        return FAIL(HPGC_INVALID, "cannot write %s: graphs go in .max, .dimacs, .bbk or .bq",
+    if (!is_graph_path(output))
+        return FAIL(HPGC_INVALID,
+                    "cannot write %s: graphs go in .max, .dimacs, .bbk or .bq, and pictures "
+                    "in " PICTURE_EXTENSIONS,
                     output);
     if (!records && chosen->compress)
         return FAIL(HPGC_INVALID, "--compress is for .bbk and .bq; gzip compresses DIMACS");
@@ -76,11 +85,32 @@ static hpgc_status convert(const convert_settings *chosen, instance *problem, js
     return HPGC_OK;
 }
 
+static hpgc_status convert_picture(const settings *chosen, picture *original, json_t *report)
+{
+    if (((const convert_settings *)chosen)->compress)
+        return FAIL(HPGC_INVALID, "--compress is for .bbk and .bq, not for pictures");
+    TRY(hpgc_picture_open(chosen->operands[0], original));
+    TRY(hpgc_copy_picture(chosen->output, original));
+    const hpgc_image *image = &original->image;
+    const int64_t *plane = image->shape + image->dimensions - 2;
+    json_object_update_new(
+        report,
+        json_pack("{sI sI sI si sb}", "width", (json_int_t)plane[1], "height", (json_int_t)plane[0],
+                  "depth", (json_int_t)(image->dimensions == 3 ? image->shape[0] : 1), "channels",
+                  image->channels, "alpha", original->alpha.data != NULL));
+    return HPGC_OK;
+}
+
 static hpgc_status run_convert(const settings *chosen, json_t *report)
 {
     instance problem = {0};
+    picture original = {0};
     const double start = seconds_now();
-    const hpgc_status status = convert((const convert_settings *)chosen, &problem, report);
+    const hpgc_status status =
+        hpgc_is_picture_path(chosen->output) && !is_graph_path(chosen->operands[0])
+            ? convert_picture(chosen, &original, report)
+            : convert_graph((const convert_settings *)chosen, &problem, report);
+    hpgc_picture_close(&original);
     hpgc_instance_close(&problem);
     json_object_update_new(report,
                            json_pack("{si sf}", "threads", 1, "seconds", seconds_now() - start));
@@ -90,11 +120,13 @@ static hpgc_status run_convert(const settings *chosen, json_t *report)
 const command CONVERT_COMMAND = {
     "convert",
     {"file", "output"},
-    "Write a graph in another format",
+    "Write a graph, picture or volume in another format",
     "FILE is anything that 'hpgc cut' reads. OUTPUT, which may also be given with -o,\n"
     "ends in .max or .dimacs (DIMACS), .bbk or .bq.\n\n"
     "DIMACS has no negative capacities, so every cut may cost 'flow_offset' more. An\n"
     "energy that is not submodular becomes QPBO's 'doubled' graph.\n\n"
+    "Or FILE is a picture or volume in PNG, JPEG, TIFF, PNM, PFM, NIfTI, NRRD or .npy,\n"
+    "and OUTPUT ends in " PICTURE_EXTENSIONS ".\n\n"
     "Example: hpgc convert liver.max.gz liver.bbk --compress",
     {{CONVERT_OPTIONS}},
     sizeof(convert_settings),

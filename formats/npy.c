@@ -81,16 +81,6 @@ static hpgc_status set_strides(tensor *array, bool fortran_order, size_t availab
     return HPGC_OK;
 }
 
-static void swap_bytes(char *data, int64_t count, size_t size)
-{
-    for (; count > 0; count--, data += size)
-        for (size_t i = 0; i < size / 2; i++) {
-            const char kept = data[i];
-            data[i] = data[size - 1 - i];
-            data[size - 1 - i] = kept;
-        }
-}
-
 hpgc_status hpgc_read_npy(input *file, tensor *array)
 {
     const uint8_t *bytes = (const uint8_t *)file->bytes;
@@ -118,7 +108,7 @@ hpgc_status hpgc_read_npy(input *file, tensor *array)
     TRY(set_strides(array, fortran_order, file->size - start - length));
     char *data = file->bytes + start + length;
     if (swapped)
-        swap_bytes(data, elements_in(array), hpgc_type_size(array->type));
+        hpgc_swap_bytes(data, elements_in(array), hpgc_type_size(array->type));
     array->data = data;
     return HPGC_OK;
 }

@@ -6,7 +6,7 @@
 
 #include "runtime/base.h"
 
-enum { MAX_RANK = 8 };
+enum { MAX_RANK = 8, LITTLE_ENDIAN_HOST = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ };
 
 typedef struct tensor {
     const char *data;
@@ -24,10 +24,33 @@ INLINE int64_t elements_in(const tensor *array)
     return count;
 }
 
+INLINE void set_c_order(tensor *array)
+{
+    ptrdiff_t stride = (ptrdiff_t)hpgc_type_size(array->type);
+    for (int axis = array->rank - 1; axis >= 0; stride *= array->shape[axis--])
+        array->strides[axis] = stride;
+}
+
+INLINE bool is_in_c_order(const tensor *array)
+{
+    tensor packed = *array;
+    set_c_order(&packed);
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->shape[axis] > 1 && array->strides[axis] != packed.strides[axis])
+            return false;
+    return true;
+}
+
 /* Entry `index` along the first axis. */
 INLINE hpgc_array slice_of(const tensor *array, int64_t index)
 {
     return (hpgc_array){array->data + index * array->strides[0], array->type, array->strides + 1};
 }
+
+/* Copies the elements in C order, into memory from malloc. NULL if there is too little. */
+char *hpgc_pack_tensor(const tensor *array);
+
+/* Reverses the bytes of each of `count` elements. */
+void hpgc_swap_bytes(char *data, int64_t count, size_t size);
 
 #endif

@@ -1,0 +1,64 @@
+/*
+ * Memory for a picture's samples. A flat mask shrinks as much as a decompression bomb does, so the
+ * two are told apart by the size that the header declares, before anything is unpacked.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/picture_format.h"
+#include "runtime/status.h"
+
+/* A file may expand so many times, or else to a large photograph or a whole-body scan. */
+enum {
+    MOST_EXPANSION = 200,
+    FLAT_PIXELS = 1 << 27,
+    FLAT_SAMPLES = 1 << 29,
+    FLAT_BYTES = 1 << 30,
+};
+
+hpgc_status hpgc_shape_picture(picture *opened, hpgc_type type, int64_t depth, int64_t height,
+                               int64_t width, int64_t channels)
+{
+    if (depth < 1 || height < 1 || width < 1 || channels < 1)
+        return FAIL(HPGC_INVALID, "the picture has no pixels");
+    const double pixels = (double)height * (double)width,
+                 count = pixels * (double)depth * (double)channels,
+                 bytes = count * (double)hpgc_type_size(type);
+    const bool usual = pixels <= FLAT_PIXELS && count <= FLAT_SAMPLES && bytes <= FLAT_BYTES;
+    if (!usual && bytes > MOST_EXPANSION * (double)opened->file.size)
+        return FAIL(HPGC_TOO_LARGE,
+                    "the header declares %.0f MB, too large for a file of %zu bytes; "
+                    "if that is meant, save it uncompressed",
+                    bytes / 1e6, opened->file.size);
+    if (channels > UINT16_MAX)
+        return FAIL(HPGC_TOO_LARGE, "%" PRId64 " channels are too many", channels);
+    opened->samples = (tensor){NULL, type, PICTURE_AXES, {depth, height, width, channels}};
+    set_c_order(&opened->samples);
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_allocate_picture(picture *opened)
+{
+    opened->samples.data = opened->decoded = calloc(bytes_in(&opened->samples), 1);
+    return opened->decoded ? HPGC_OK : FAIL(HPGC_NO_MEMORY, "out of memory");
+}
+
+hpgc_status hpgc_check_samples_fit(const picture *opened, size_t room)
+{
+    if (bytes_in(&opened->samples) > room)
+        return FAIL(HPGC_INVALID, "the file is cut short: its header declares %zu bytes of samples",
+                    bytes_in(&opened->samples));
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_view_samples(picture *opened, size_t offset, bool swapped)
+{
+    tensor *samples = &opened->samples;
+    TRY(hpgc_check_samples_fit(opened,
+                               offset < opened->file.size ? opened->file.size - offset : 0));
+    char *data = opened->file.bytes + offset;
+    if (swapped)
+        hpgc_swap_bytes(data, elements_in(samples), hpgc_type_size(samples->type));
+    samples->data = data;
+    return HPGC_OK;
+}

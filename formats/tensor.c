@@ -1,0 +1,60 @@
+#include "formats/tensor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+INLINE void gather(char *to, const char *from, int64_t count, ptrdiff_t stride, size_t size)
+{
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + (size_t)i * size, from + i * stride, size);
+}
+
+/* Copies runs of `size` bytes along the axes from `axis` to `last`; returns where they end. */
+static char *pack_axes(char *to, const char *from, const tensor *array, int axis, int last,
+                       size_t size)
+{
+    const int64_t count = array->shape[axis];
+    const ptrdiff_t stride = array->strides[axis];
+    if (axis < last) {
+        for (int64_t i = 0; i < count; i++)
+            to = pack_axes(to, from + i * stride, array, axis + 1, last, size);
+        return to;
+    }
+    if (size == 1)
+        gather(to, from, count, stride, 1);
+    else if (size == 3)
+        gather(to, from, count, stride, 3);
+    else
+        gather(to, from, count, stride, size);
+    return to + (size_t)count * size;
+}
+
+char *hpgc_pack_tensor(const tensor *array)
+{
+    size_t run = hpgc_type_size(array->type);
+    char *packed = malloc((size_t)elements_in(array) * run);
+    int last = array->rank - 1;
+    for (; last > 0 && (array->shape[last] == 1 || array->strides[last] == (ptrdiff_t)run); last--)
+        run *= (size_t)array->shape[last];
+    if (packed)
+        pack_axes(packed, array->data, array, 0, last, run);
+    return packed;
+}
+
+INLINE void reverse_each(char *data, int64_t count, size_t size)
+{
+    for (; count > 0; count--, data += size)
+        for (size_t i = 0; i < size / 2; i++) {
+            const char kept = data[i];
+            data[i] = data[size - 1 - i];
+            data[size - 1 - i] = kept;
+        }
+}
+
+void hpgc_swap_bytes(char *data, int64_t count, size_t size)
+{
+    if (size == 2)
+        reverse_each(data, count, 2);
+    else if (size > 2)
+        reverse_each(data, count, size);
+}
