@@ -71,6 +71,28 @@ def segmentation(shape: tuple[int, ...], number: type) -> Program:
     return program
 
 
+def irregular(masked: bool, shape: tuple[int, int] = (1200, 1700)) -> Program:
+    """A disc, with ids of -1 outside it; or a grid made by add_edges."""
+    grey = scene(shape).astype(int)
+    dark, weights = 255 - grey, np.full(shape, 50)
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    outside = np.hypot(y - shape[0] / 2, x - shape[1] / 2) > shape[1] / 2
+
+    def program(maxflow: Any) -> tuple[float, NDArray[Any]]:
+        graph = maxflow.Graph[int]()
+        nodes = ids = graph.add_grid_nodes(shape)
+        if masked:
+            ids = np.where(outside, -1, nodes)
+            graph.add_grid_edges(ids, weights, symmetric=True)
+        else:
+            graph.add_edges(nodes[:-1], nodes[1:], weights[1:], weights[1:])
+            graph.add_edges(nodes[:, :-1], nodes[:, 1:], weights[:, 1:], weights[:, 1:])
+        graph.add_grid_tedges(ids, grey, dark)
+        return graph.maxflow(), graph.get_grid_segments(nodes)
+
+    return program
+
+
 def single_calls(number: type, solve: bool, side: int = 300) -> Program:
     """A call for each edge. Without `solve`, nothing else."""
     grey = scene((side, side)).astype(number).tolist()
@@ -95,6 +117,26 @@ def single_calls(number: type, solve: bool, side: int = 300) -> Program:
     return program
 
 
+def strokes(shape: tuple[int, int] = (600, 800), count: int = 200) -> Program:
+    """Many cuts, each after a few seeds more."""
+    grey = scene(shape).astype(int)
+    places = np.random.default_rng(1).integers(0, np.subtract(shape, 5), (count, 2))
+
+    def program(maxflow: Any) -> tuple[float, NDArray[Any]]:
+        graph = maxflow.Graph[int]()
+        nodes = graph.add_grid_nodes(shape)
+        graph.add_grid_edges(nodes, 50, symmetric=True)
+        graph.add_grid_tedges(nodes, grey, 255 - grey)
+        flow = graph.maxflow()
+        for y, x in places:
+            graph.add_grid_tedges(nodes[y : y + 5, x : x + 5], 10_000, 0)
+            graph.mark_grid_nodes(nodes[y : y + 5, x : x + 5])
+            flow, labels = graph.maxflow(reuse_trees=True), graph.get_grid_segments(nodes)
+        return flow, labels
+
+    return program
+
+
 def moves(name: str, side: int = 200, labels: int = 12) -> Program:
     levels = np.linspace(0, 255, labels)
     unary = np.abs(scene((side, side))[..., None] - levels).astype(int)
@@ -112,7 +154,8 @@ CASES: dict[str, Callable[[], Program]] = {
 CASES |= {
     f"calls-{number.__name__}": partial(single_calls, number, True) for number in (int, float)
 }
-CASES |= {"calls-unsolved": partial(single_calls, int, False)}
+CASES |= {"calls-unsolved": partial(single_calls, int, False), "strokes": strokes}
+CASES |= {"masked": partial(irregular, True), "listed": partial(irregular, False)}
 CASES |= {f"moves-{name}": partial(moves, f"{name}_grid") for name in ("aexpansion", "abswap")}
 
 

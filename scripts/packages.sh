@@ -7,6 +7,7 @@ BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" g++ libbenchmark-dev libcmocka-dev libmaxflow-dev
     python3-numpy python3-pil python3-pytest python3-scipy python3-snappy)
 TEST_PACKAGES+=(ccache dpkg-dev file git groff-base python3-venv zsh) # for the ways of installing
+TEST_PACKAGES+=(python3-networkx python3-tqdm) # for the Python package
 CLANG_PACKAGES=(clang libomp-dev)
 LINT_PACKAGES=("${TEST_PACKAGES[@]}" "${CLANG_PACKAGES[@]}" clang-format clang-tidy jq)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hpgc._arrays import INFINITE, TYPES, Array, Shape, hpgc_type
+from hpgc._arrays import INFINITE, TYPES, Array, hpgc_type
 from hpgc._handle import Handle
 from hpgc._library import Struct, declare, fitting
 from hpgc._run import Options, Run, Unpack, hpgc_options
@@ -106,8 +106,7 @@ class Graph:
             raise ValueError("only a grid has neighbours: give its shape in place of a count")
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        with self._handle as graph:
-            return function(graph, *arguments)
+        return self._handle.call(function, *arguments)
 
     def _edit(self, edit: dict[bool, Any], place: Sequence[int], *capacities: float) -> None:
         values = capacities
@@ -118,9 +117,6 @@ class Graph:
             )
         numbers = [fitting(c_int64, each, "a node or edge") for each in place]
         self._call(edit[self._real], *numbers, *map(float if self._real else int, values))
-
-    def _shape(self, graph: c_void_p) -> Shape:
-        return self._grid or (_nodes(graph),)
 
     @property
     def nodes(self) -> int:
@@ -136,8 +132,7 @@ class Graph:
         """A graph with the same capacities, not yet solved."""
         twin = Graph(0, self.dtype, memory_limit=self._memory_limit)
         twin._grid = self._grid
-        with self._handle as graph:
-            twin._call(_copy, graph)
+        self._call(lambda graph: twin._call(_copy, graph))
         return twin
 
     __copy__ = copy
@@ -197,9 +192,9 @@ class Graph:
 
     def labels(self) -> NDArray[np.uint8]:
         """The latest cut's labels. As with all results, an edit since raises NotSolvedError."""
-        with self._handle as graph:
-            labels = np.empty(self._shape(graph), np.uint8)
-            _labels(graph, labels.ctypes.data)
+        with self._handle.lock:
+            labels = np.empty(self._grid or self.nodes, np.uint8)
+            self._call(_labels, labels.ctypes.data)
         return labels
 
     def label(self, node: int) -> int:
@@ -210,17 +205,17 @@ class Graph:
 
     def other_labels(self, **options: Unpack[Options]) -> NDArray[np.uint8]:
         """The minimum cut with the most ones. Where it agrees with `labels`, all of them do."""
-        with Run(options) as run, self._handle as graph:
-            labels = np.empty(self._shape(graph), np.uint8)
-            _other_labels(graph, run.options, labels.ctypes.data)
+        with Run(options) as run, self._handle.lock:
+            labels = np.empty(self._grid or self.nodes, np.uint8)
+            self._call(_other_labels, run.options, labels.ctypes.data)
         return labels
 
     def _list(self, function: Callable[..., Any]) -> NDArray[np.int64]:
         count = c_int64()
-        with self._handle as graph:
-            function(graph, None, 0, byref(count))
+        with self._handle.lock:
+            self._call(function, None, 0, byref(count))
             items = np.empty(count.value, np.int64)
-            function(graph, items.ctypes.data, len(items), byref(count))
+            self._call(function, items.ctypes.data, len(items), byref(count))
         return items
 
     def changed(self) -> NDArray[np.int64]:
@@ -233,9 +228,9 @@ class Graph:
 
     def flows(self, **options: Unpack[Options]) -> Flows:
         """A maximum flow. It takes about as long as a solve."""
-        with Run(options) as run, self._handle as graph:
-            counts = [_edges(graph)] * 3 + [_nodes(graph)]
+        with Run(options) as run, self._handle.lock:
+            counts = [self.edges] * 3 + [self.nodes]
             found = Flows(*(np.empty(count, "f8" if self._real else "i8") for count in counts))
             places = {name: array.ctypes.data for name, array in found._asdict().items()}
-            _flows(graph, run.options, hpgc_flows(**places))
+            self._call(_flows, run.options, hpgc_flows(**places))
         return found

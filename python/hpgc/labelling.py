@@ -15,6 +15,7 @@ from ctypes import (
     c_void_p,
 )
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -293,6 +294,6 @@ class Labeller:
     def label(self, model: Model, **search: Unpack[Search]) -> Labelling:
         """As `hpgc.label`. A model of another size than the last starts afresh."""
         fields, options = split_search(search)
-        with Run(options) as run, self._handle as labeller:
+        with Run(options) as run:
             asked = search_of(model, run, fields)
-            return _labelling(lambda *rest: _next(labeller, *rest), model, run, asked)
+            return _labelling(partial(self._handle.call, _next), model, run, asked)

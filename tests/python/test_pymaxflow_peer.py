@@ -19,7 +19,7 @@ def random_calls(seed):
 
     def ids():
         masked = np.where(random.random(shape) < 0.2, -1, nodes)
-        return [nodes, masked, nodes[::-1], nodes[1:], nodes.T][0 if plain else random.integers(5)]
+        return [nodes, masked, nodes[::-1], nodes[1:], nodes.T][random.integers(2 if plain else 5)]
 
     def values(shape, least=0):
         shape = [(), shape, shape[-1:], shape][random.integers(4)]

@@ -93,17 +93,20 @@ class Capacities:
     def network(self) -> Network:
         return Network(*self.source_and_sink(), *self.edge_list())
 
+    def grid(self, source: Array, sink: Array | None) -> Grid | None:
+        """With these terminal capacities, if the graph is a grid and no more."""
+        if self.edges or not self.planes or math.prod(self.shape) != self.nodes:
+            return None
+        sink = None if sink is None else sink.reshape(self.shape)
+        return Grid._from_steps(source.reshape(self.shape), sink, self._full_planes())
+
     def cut(self) -> tuple[Any, Array]:
         """The maximum flow, and the labels."""
         self.settle()
-        if self.edges or not self.planes or math.prod(self.shape) != self.nodes:
-            result = cut(self.network())
-            return self.paid + result.flow, result.labels
-        # The library takes a negative source capacity for one to the sink, if they add up finitely.
+        # A negative source capacity is one to the sink, so long as they all add up finitely.
         signed = self.excess.dtype.kind == "f" and self.excess.min() > -1e290
-        terminals = [self.excess] if signed else self.source_and_sink()
-        source, *sink = (each.reshape(self.shape) for each in terminals)
-        grid = Grid._from_steps(source, sink[0] if sink else None, self._full_planes())
-        grid.struct.single_precision = self.nodes >= SINGLE_PRECISION_FROM
-        result = cut(grid)
-        return self.paid + (result.routed_flow if signed else result.flow), result.labels.ravel()
+        grid = self.grid(self.excess, None) if signed else self.grid(*self.source_and_sink())
+        if grid:
+            grid.struct.single_precision = self.nodes >= SINGLE_PRECISION_FROM
+        result = cut(grid or self.network())
+        return self.paid + (result.routed_flow if signed else result.flow), result.labels

@@ -1,7 +1,7 @@
 """PyMaxflow's graphs.
 
 Calls only take note of capacities; `maxflow` hands them all to the library at once. A call
-through ctypes costs more than all of `add_edge` may, so single edges are packed into bytes meanwhile.
+through ctypes is several times slower than packing bytes, so that is what `add_edge` does.
 """
 
 import math
@@ -13,18 +13,23 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hpgc._arrays import Array, broadcast, numbers
+from hpgc._arrays import Array, Shape, broadcast, numbers
 from hpgc.grids import Step, inner_shape, opposite, tails_of
 from hpgc.pymaxflow._capacities import SINGLE_PRECISION_FROM, Capacities
 from hpgc.pymaxflow._residuals import residual_graph
+from hpgc.pymaxflow._resolving import Resolver, few_edits
 from hpgc.pymaxflow._structures import default_steps, steps_of
-from hpgc.pymaxflow._values import compact, count_up, fitted, kept
+from hpgc.pymaxflow._values import compact, count_up, fitted, gaps_in, kept
 
 Number = TypeVar("Number", int, float)
 Self = TypeVar("Self", bound="_Graph[Any]")
 
 NO_NODE = -1
 MOST_NODES = 2**31 - 1
+
+
+def _without(values: Array, missing: Array) -> Array:
+    return np.where(missing, np.zeros((), values.dtype), values)
 
 
 class _Graph(Generic[Number]):
@@ -42,6 +47,7 @@ class _Graph(Generic[Number]):
         """Removes all nodes and edges."""
         self._capacities = Capacities()
         self._solved: Capacities | None = None
+        self._resolver: Resolver | None = None
         self._labels = b""
         self._nodes = self._edges = 0
         self._single_edges, self._single_terminals = bytearray(), bytearray()
@@ -77,7 +83,8 @@ class _Graph(Generic[Number]):
         """Adds an edge with `capacity` from node i to node j, and `rcapacity` back."""
         try:
             if i < self._nodes > j:
-                self._single_edges += self._pack_edge(i, j, capacity, rcapacity)
+                pack = self._pack_edge  # quicker than calling it as if it were a method
+                self._single_edges += pack(i, j, capacity, rcapacity)
                 return
         except struct.error:
             pass
@@ -87,7 +94,8 @@ class _Graph(Generic[Number]):
         """Adds to a node's capacities from the source and to the sink. They may be negative."""
         try:
             if i < self._nodes:
-                self._single_terminals += self._pack_terminals(i, cap_source, cap_sink)
+                pack = self._pack_terminals
+                self._single_terminals += pack(i, cap_source, cap_sink)
                 return
         except struct.error:
             pass
@@ -164,11 +172,13 @@ class _Graph(Generic[Number]):
         sink = fitted(compact(sinkcaps, "sinkcaps", self._real), "sinkcaps", nodes.shape)
         if count_up(nodes, self._nodes):
             self._capacities.add_terminals(source, sink, nodes.shape)
-            return
-        nodes = self._ids(nodes)
-        wanted = nodes != NO_NODE
-        batch = (np.broadcast_to(each, nodes.shape)[wanted] for each in (nodes, source, sink))
-        self._capacities.terminals.append(tuple(batch))
+        elif (gaps := gaps_in(nodes, self._nodes)) is not None:
+            self._capacities.add_terminals(_without(source, gaps), _without(sink, gaps), gaps.shape)
+        else:
+            nodes = self._ids(nodes)
+            wanted = nodes != NO_NODE
+            batch = (np.broadcast_to(each, nodes.shape)[wanted] for each in (nodes, source, sink))
+            self._capacities.terminals.append(tuple(batch))
 
     def add_grid_edges(
         self,
@@ -207,23 +217,32 @@ class _Graph(Generic[Number]):
             and self._capacities.shape in ((), shape)
             and not any(wraps)
             and all(-1 <= move <= 1 for step in factors for move in step)
-            and count_up(nodes, self._nodes)
         )
+        gaps = None
+        if plain and not count_up(nodes, self._nodes):
+            gaps = gaps_in(nodes, self._nodes)
+            plain = gaps is not None
         single = plain and self._nodes >= SINGLE_PRECISION_FROM
         scaled = {factor: kept(values, factor, single) for factor in set(factors.values())}
         arcs = {step: scaled[factor] for step, factor in factors.items()}
         if plain:
-            self._add_planes(shape, arcs, symmetric)
+            self._add_planes(shape, arcs, symmetric, gaps)
         else:
             self._add_listed(self._ids(nodes), arcs, symmetric, wraps)
 
-    def _add_planes(self, shape: tuple[int, ...], arcs: dict[Step, Array], symmetric: bool) -> None:
+    def _add_planes(
+        self, shape: Shape, arcs: dict[Step, Array], symmetric: bool, gaps: Array | None
+    ) -> None:
         planes, edges = [], 0
         for step, values in arcs.items():
             varying = [
                 move if size > 1 else 0 for move, size in zip(step, values.shape, strict=True)
             ]
             plane = values[tails_of(tuple(varying), values.shape)]
+            if gaps is not None:
+                missing = gaps[tails_of(step, shape)] | gaps[tails_of(opposite(step), shape)]
+                plane = _without(plane, missing)
+                edges -= int(np.count_nonzero(missing))
             planes += [(step, plane), (opposite(step), plane)] if symmetric else [(step, plane)]
             edges += math.prod(inner_shape(step, shape))
         self._capacities.add_planes(shape, planes)
@@ -243,7 +262,14 @@ class _Graph(Generic[Number]):
     def maxflow(self, reuse_trees: bool = False) -> Number:
         """Finds the minimum cut of all the capacities added so far, and returns its cost."""
         self._gather()
-        flow, labels = self._capacities.cut()
+        resolver, self._resolver = self._resolver, None  # a failure may leave it half edited
+        if self._solved and (edits := few_edits(self._solved, self._capacities)) is not None:
+            resolver = resolver or Resolver(self._solved, self._number)
+            flow, labels = resolver.cut(edits)
+            self._resolver = resolver
+        else:
+            del resolver
+            flow, labels = self._capacities.cut()
         self._labels = labels.tobytes()
         self._solved = self._capacities.copy()
         return self._number(flow)

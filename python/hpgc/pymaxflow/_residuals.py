@@ -16,6 +16,8 @@ def residual_graph(now: Capacities, solved: Capacities | None, number: type) -> 
         arcs[head, tail] += back
     excess = now.excess.tolist()
     if solved:
+        solved = solved.copy()
+        solved.settle()
         graph = Graph(solved.nodes, number)
         graph.add(solved.network())
         graph.solve()

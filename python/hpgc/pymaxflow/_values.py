@@ -117,6 +117,14 @@ def _first_block() -> bytes:
     return np.arange(_BLOCK, dtype=np.int64).tobytes()
 
 
+def gaps_in(nodes: Array, count: int) -> Array | None:
+    """Where the ids are -1, if the rest are in their places among all `count` nodes."""
+    if nodes.size != count or not count:
+        return None
+    gaps = np.asarray(nodes == -1)
+    return gaps if (gaps.ravel() | (nodes.ravel() == np.arange(count, dtype="i4"))).all() else None
+
+
 def count_up(nodes: Array, count: int) -> bool:
     """Whether these are all `count` nodes, in C order."""
     if nodes.size != count or not count:

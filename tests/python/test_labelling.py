@@ -1,0 +1,122 @@
+"""Multi-label energies against brute force, and profiles."""
+
+import itertools
+import json
+
+import numpy as np
+import pytest
+
+import hpgc
+
+RANDOM = np.random.default_rng(0)
+UNARY = RANDOM.integers(0, 30, (2, 3, 4))
+WEIGHTS = RANDOM.integers(1, 5, (2, 2, 3))
+LINEAR = abs(np.arange(4) - np.arange(4)[:, None])
+ALL = np.array(list(itertools.product(range(4), repeat=6))).reshape(-1, 2, 3)
+
+
+def energies(labels, table):
+    down = WEIGHTS[0, :-1] * table[labels[:, :-1], labels[:, 1:]]
+    right = WEIGHTS[1, :, :-1] * table[labels[..., :-1], labels[..., 1:]]
+    return sum(each.sum((1, 2)) for each in (UNARY[(*np.indices((2, 3)), labels)], down, right))
+
+
+@pytest.mark.parametrize(
+    ("pairwise", "truncation", "table"),
+    [
+        ("potts", None, LINEAR > 0),
+        ("linear", 1.5, np.minimum(LINEAR, 1.5)),
+        ("quadratic", np.inf, LINEAR**2),
+        (np.triu(LINEAR), None, np.triu(LINEAR)),
+    ],
+)
+def test_models_mean_what_they_say(pairwise, truncation, table):
+    model, expected = (
+        hpgc.Model(UNARY, pairwise, WEIGHTS, truncation=truncation),
+        energies(ALL, table),
+    )
+    assert [hpgc.energy(model, labels) for labels in ALL[::97]] == expected[::97].tolist()
+    best = hpgc.label(model, method="exhaustive")
+    assert (best.energy, best.exact, best.method) == (expected.min(), True, "exhaustive")
+    found = hpgc.label(model)
+    assert found.energy == energies(found.labels[None], table)[0]
+    assert type(found.energy) is type(expected.item(0))
+
+
+def test_a_general_graph_with_label_costs():
+    tails, heads = [0, 1, 2, 0, 1, 3, 4], [3, 4, 5, 1, 2, 4, 5]
+    weights = np.r_[WEIGHTS[0, 0], WEIGHTS[1, :, :-1].ravel()]
+    least = (energies(ALL, LINEAR) + [9 * len(np.unique(each)) for each in ALL]).min()
+    for pairwise, scale in ((LINEAR, weights), (weights[:, None, None] * LINEAR, 1)):
+        model = hpgc.Model(
+            UNARY.reshape(6, 4), pairwise, scale, edges=(tails, heads), label_costs=9
+        )
+        assert hpgc.label(model, method="exhaustive").energy == least
+
+
+@pytest.mark.parametrize("scale", [1, 1.0, 1e-7])
+def test_the_scale_of_costs_does_not_matter(scale):
+    unary = np.array([[(3, 1, 2), (0, 4, 4), (5, 5, 1)]]) * scale
+    assert hpgc.label(hpgc.Model(unary, weights=0)).labels.tolist() == [[1, 0, 2]]
+
+
+def test_expansion_of_no_metric():
+    model = hpgc.Model([[(0, 9, 9), (9, 9, 0)]], "quadratic")
+    assert hpgc.label(model, method="expansion").energy == 4
+
+
+def test_fusion_takes_the_best_of_both():
+    first, second = np.zeros((2, 3), int), np.full((2, 3), 3)
+    either = np.isin(ALL, (0, 3)).all((1, 2))
+    fused = hpgc.fuse(hpgc.Model(UNARY, "linear", WEIGHTS), first, second)
+    assert fused.energy == energies(ALL[either], LINEAR).min()
+
+
+def test_costs_from_a_function_and_cycles_reported():
+    unary, seen = RANDOM.integers(0, 50, (20, 30, 5)), []
+    expected = hpgc.label(hpgc.Model(unary, weights=9), method="expansion", start=0)
+    model = hpgc.Model(lambda label: unary[..., label], weights=9, labels=5)
+    found = hpgc.label(model, method="expansion", start=0, after_cycle=lambda *at: seen.append(at))
+    assert np.array_equal(found.labels, expected.labels)
+    assert seen[-1] == (found.cycles, found.energy)
+
+
+def test_a_labeller_goes_on_from_the_last_frame():
+    model, labeller = hpgc.Model(RANDOM.integers(0, 50, (20, 30, 5)), weights=9), hpgc.Labeller()
+    first, second = labeller.label(model), labeller.label(model)
+    assert first.energy == second.energy == hpgc.energy(model, second.labels)
+    assert second.cuts < first.cuts
+
+
+@pytest.mark.parametrize(
+    ("words", "call"),
+    [
+        ("unary must", lambda: hpgc.Model(UNARY[0])),
+        ("pairwise has shape", lambda: hpgc.Model(UNARY, np.eye(3))),
+        ("pairwise must", lambda: hpgc.Model(UNARY, "matrix")),
+        ("truncation", lambda: hpgc.Model(UNARY, "linear", truncation=0)),
+        ("method must", lambda: hpgc.label(hpgc.Model(UNARY), method="best")),
+        ("start has shape", lambda: hpgc.label(hpgc.Model(UNARY), start=[0, 0])),
+        ("4", lambda: hpgc.energy(hpgc.Model(UNARY), 4)),
+    ],
+)
+def test_errors_name_their_cause(words, call):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_profiles_add_up():
+    unary = RANDOM.integers(0, 50, (64, 64, 2))
+    grid = hpgc.Grid.from_costs(unary, 9)
+    report = json.loads(json.dumps(hpgc.profile(grid, pes=[1, 64], repeat=1, block=16, threads=1)))
+    counts = report["counts"]
+    assert report["cut"]["flow"] == hpgc.cut(grid).flow
+    assert [level["tasks"] for level in counts["levels"]] == [16, 4, 1]
+    assert counts["operations"]["read"] == sum(each["read"] for each in counts["stages"].values())
+    assert [(row["pes"], row["modelled"]) for row in report["scaling"]] == [(1, False), (64, True)]
+    network = hpgc.Network([9, 0], [0, 9], [0], [1], 2.5)
+    assert hpgc.profile(network, repeat=1)["cut"]["flow"] == 2.5
+    model = hpgc.Model(UNARY, weights=5)
+    report = hpgc.profile(model, method="expansion", repeat=1)
+    expected = hpgc.label(model, method="expansion")
+    assert (report["cut"]["flow"], len(report["moves"])) == (expected.energy, expected.cuts)
