@@ -1,11 +1,14 @@
 """hpgc.pymaxflow beside PyMaxflow itself, where that is installed."""
 
+import importlib.util
+
 import numpy as np
 import pytest
 
 from hpgc import pymaxflow
 
-maxflow = pytest.importorskip("maxflow")
+maxflow = importlib.util.find_spec("maxflow") and importlib.import_module("maxflow")
+pytestmark = pytest.mark.skipif(not maxflow, reason="PyMaxflow is not installed")
 BOTH = (maxflow, pymaxflow)
 SHAPES = [(7,), (5, 6), (6, 1), (2, 5), (3, 4, 5), (2, 3, 2, 3), (36, 40)]
 
