@@ -29,16 +29,16 @@ static void step_in(const hpgc_grid *grid, int k, int64_t step[AXES])
  */
 static bool fit_stencil(const hpgc_grid *grid, int neighbours, hpgc_array arcs[MAX_NEIGHBOURS])
 {
-    uint32_t used = 0;
+    bool used[MAX_NEIGHBOURS] = {0};
     for (int k = 0; k < neighbours; k++)
         arcs[k] = (hpgc_array){0};
     for (int k = 0; k < grid->lattice.neighbours; k++) {
         int64_t step[AXES];
         step_in(grid, k, step);
         const int standard = direction_of(neighbours, step);
-        if (standard < 0 || used >> standard & 1)
+        if (standard < 0 || used[standard])
             return false;
-        used |= UINT32_C(1) << standard;
+        used[standard] = true;
         arcs[standard] = grid->arcs[k];
     }
     return true;
