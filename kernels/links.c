@@ -12,7 +12,18 @@ static void count_arcs(const forest *graph, const edge_strip *edges)
     }
 }
 
-/* While arcs are placed, a node's `parent` is where its next one goes. */
+/*
+ * A node's arcs are tried in order, and sending flow back should be the last resort, so those with
+ * no capacity come last. While arcs are placed, `parent` and `depth` bound the room that is left.
+ */
+INLINE arc take_place(node *v, lane capacity)
+{
+    const arc front = v->parent;
+    v->parent += capacity != 0;
+    v->depth -= capacity == 0;
+    return capacity ? front : v->depth;
+}
+
 static int64_t allot_arcs(const forest *graph)
 {
     node *nodes = graph->nodes;
@@ -20,7 +31,7 @@ static int64_t allot_arcs(const forest *graph)
     for (int64_t id = 0; id <= graph->size[X]; id++) {
         const arc degree = nodes[id].first_arc;
         nodes[id].first_arc = nodes[id].parent = next;
-        next += degree;
+        nodes[id].depth = next += degree;
         most = degree > most ? degree : most;
     }
     return most;
@@ -41,9 +52,10 @@ static void place_arcs(const forest *graph, const edge_strip *edges, const void 
         arcs[i] = NO_ARC;
         if (from == to)
             continue;
-        const arc there = g.nodes[from].parent++, home = g.nodes[to].parent++;
-        g.links[there] = (graph_link){to, home, ((const lane *)forth)[i]};
-        g.links[home] = (graph_link){from, there, ((const lane *)back)[i]};
+        const lane out = ((const lane *)forth)[i], in = ((const lane *)back)[i];
+        const arc there = take_place(&g.nodes[from], out), home = take_place(&g.nodes[to], in);
+        g.links[there] = (graph_link){to, home, out};
+        g.links[home] = (graph_link){from, there, in};
         arcs[i] = there;
     }
 }

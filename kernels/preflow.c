@@ -4,13 +4,17 @@
  * and borrows its nodes: `parent` is the current arc, and `next_active` links a level's active
  * nodes.
  *
+ * Taking the highest node first can send drop after drop down one long path. When pushes far
+ * outnumber relabels it therefore works in waves (Tarjan 1984): a relabelled node waits until the
+ * front has reached the bottom, so that drops gather and travel together.
+ *
  * A node's height is at most its distance to a deficit. At the count of nodes it can reach none.
  */
 #include "kernels/preflow.h"
 
 #include "kernels/general_nodes.h"
 
-enum { NO_NODE = -1, STEPS_BETWEEN_POLLS = 1 << 15 };
+enum { NO_NODE = -1, STEPS_BETWEEN_POLLS = 1 << 15, PUSHES_IN_PERIODS = 1 };
 
 /* Entry i is both the head of the lists of height i, and node i's links in the list of its height.
  */
@@ -23,9 +27,9 @@ typedef struct state {
     layout g;
     level *levels;
     search *task;
-    node_id count, highest_active, highest;
-    int64_t steps, relabel_work;
-    bool stopped;
+    node_id count, highest_active, highest_waiting, highest;
+    int64_t steps, relabel_work, push_work;
+    bool in_waves, stopped;
 } state;
 
 INLINE bool carry_on(state *restrict s, int64_t steps)
@@ -85,7 +89,8 @@ INLINE void relabel_all(state *restrict s)
     for (node_id height = 0; height <= s->highest; height++)
         s->levels[height].first = s->levels[height].first_active = NO_NODE;
     s->highest = s->highest_active = 0;
-    s->relabel_work = 0;
+    s->highest_waiting = -1;
+    s->relabel_work = s->push_work = 0;
     for (node_id id = 0; id < s->count; id++) {
         node *v = &s->g.nodes[id];
         v->depth = s->count;
@@ -157,6 +162,20 @@ INLINE bool push(state *restrict s, node *v)
     return true;
 }
 
+INLINE void discharge(state *restrict s, node_id id)
+{
+    node *v = &s->g.nodes[id];
+    s->push_work++;
+    while (carry_on(s, 1 + v[1].first_arc - v->parent) && push(s, v) && relabel(s, id))
+        if (s->in_waves) {
+            const node_id front = s->highest_active;
+            activate(s, id);
+            s->highest_active = front;
+            s->highest_waiting = v->depth > s->highest_waiting ? v->depth : s->highest_waiting;
+            return;
+        }
+}
+
 static void maximise(forest *graph, search *task, void *scratch)
 {
     const node_id count = (node_id)graph->size[X];
@@ -167,17 +186,24 @@ static void maximise(forest *graph, search *task, void *scratch)
             s.g.links[a].residual = (lane)~s.g.links[a].residual;
 
     const int64_t period = 12 * (int64_t)count + arcs; /* the paper's, as is the 12 in relabel */
-    for (s.relabel_work = INT64_MAX; s.highest_active >= 0 && !s.stopped;) {
-        if (s.relabel_work > period)
+    for (s.relabel_work = INT64_MAX; !s.stopped;) {
+        if (s.relabel_work > period || s.push_work > PUSHES_IN_PERIODS * period) {
+            s.in_waves = s.relabel_work < period / 8;
             relabel_all(&s);
+        }
+        if (s.highest_active < 0) {
+            if (s.highest_waiting < 0)
+                break;
+            s.highest_active = s.highest_waiting;
+            s.highest_waiting = -1;
+        }
         const node_id id = s.levels[s.highest_active].first_active;
         if (id == NO_NODE) {
             s.highest_active--;
-            continue;
-        }
-        node *v = &s.g.nodes[id];
-        s.levels[s.highest_active].first_active = v->next_active;
-        while (carry_on(&s, 1 + v[1].first_arc - v->parent) && push(&s, v) && relabel(&s, id)) {
+            s.push_work++;
+        } else {
+            s.levels[s.highest_active].first_active = s.g.nodes[id].next_active;
+            discharge(&s, id);
         }
     }
 }
