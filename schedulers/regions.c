@@ -86,25 +86,39 @@ static uint8_t colour_of(const int64_t place[AXES])
     return (uint8_t)((place[X] & 1) | (place[Y] & 1) << 1 | (place[Z] & 1) << 2);
 }
 
-static void wake(regions *self, const box *places)
+/* Tasks wake their neighbours themselves, and two may wake the same one at once. */
+static void wake(const regions *self, const box *places)
 {
-    FOR_EACH_ROW (row, places)
-        for (span at = row; at.at[X] < places->high[X]; at.at[X]++)
-            self->awake[index_of(self->parts, at.at)] = 1 + colour_of(at.at);
+    FOR_EACH_ROW (row, places) {
+        uint8_t *flags = self->awake + index_of(self->parts, row.at);
+        const uint8_t colour = colour_of(row.at);
+        for (int64_t i = 0; i < row.length; i++)
+            if (!__atomic_load_n(&flags[i], __ATOMIC_RELAXED))
+                __atomic_store_n(&flags[i], 1 + (colour ^ (i & 1)), __ATOMIC_RELAXED);
+    }
 }
 
-/* Returns the places around one, itself included. */
-static box stir_around(regions *self, const int64_t place[AXES])
+/* The places around one, itself included. */
+static box around(const regions *self, const int64_t place[AXES])
 {
-    const bool calm = volume_of(&self->stirred) == 0;
-    box around, *stirred = &self->stirred;
+    box places;
     FOR_EACH_AXIS (axis) {
-        const int64_t low = around.low[axis] = greater(place[axis] - 1, 0);
-        const int64_t high = around.high[axis] = lesser(place[axis] + 2, self->parts[axis]);
-        stirred->low[axis] = calm ? low : lesser(stirred->low[axis], low);
-        stirred->high[axis] = greater(stirred->high[axis], high);
+        places.low[axis] = greater(place[axis] - 1, 0);
+        places.high[axis] = lesser(place[axis] + 2, self->parts[axis]);
     }
-    return around;
+    return places;
+}
+
+static void stir_around(regions *self, const int64_t place[AXES])
+{
+    const box places = around(self, place);
+    box *stirred = &self->stirred;
+    if (volume_of(stirred) == 0)
+        *stirred = places;
+    FOR_EACH_AXIS (axis) {
+        stirred->low[axis] = lesser(stirred->low[axis], places.low[axis]);
+        stirred->high[axis] = greater(stirred->high[axis], places.high[axis]);
+    }
 }
 
 void hpgc_regions_stir_all(regions *self)
@@ -164,8 +178,13 @@ static void run_region(void *context, int32_t task, int worker)
 {
     const step_job *current = context;
     const regions *self = current->self;
-    self->works[task] = current->step(&self->grid, &self->all[self->running[task]].tiles,
-                                      self->lists + (ptrdiff_t)worker * self->capacity);
+    const region *own = &self->all[self->running[task]];
+    const sweep_work done = self->works[task] =
+        current->step(&self->grid, &own->tiles, self->lists + (ptrdiff_t)worker * self->capacity);
+    if (done.visits) {
+        const box neighbours = around(self, own->place);
+        wake(self, &neighbours);
+    }
 }
 
 static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_totals *totals)
@@ -176,6 +195,7 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
     step_job current = {self, self->kernel->steps[step]};
     job work = {STEP_NAMES[step], run_region, &current, .light = self->quiet};
     const int64_t before = totals->work;
+    const bool all_stirred = volume_of(&self->stirred) == self->count;
     for (int colour = 0; colour <= colours; colour++) {
         work.leaves = colour & ~colours ? 0 : take_awake(self, colour);
         if (work.leaves)
@@ -186,10 +206,8 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
             totals->visits += done.visits;
             totals->fresh += done.fresh;
             totals->too_deep |= done.too_deep;
-            if (done.visits) {
-                const box around = stir_around(self, self->all[self->running[task]].place);
-                wake(self, &around);
-            }
+            if (done.visits && !all_stirred)
+                stir_around(self, self->all[self->running[task]].place);
         }
     }
     self->quiet = totals->work - before < QUIET_WORK;
