@@ -87,6 +87,8 @@ static hpgc_status check_arcs(const problem *base)
     return HPGC_OK;
 }
 
+enum { CACHED_NODES = 1 << 19 }; /* with fewer, the capacities are likely to be in some cache */
+
 typedef struct loading {
     const grid_problem *self;
     _Atomic uint64_t peaks[MAX_NEIGHBOURS];
@@ -117,6 +119,9 @@ static void load_piece(void *context, const box *piece, piece_sums *sums)
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_ROW (row, piece) {
             const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
+            if (base->nodes > CACHED_NODES)
+                prefetch_strip(k + 1 < base->shape.neighbours ? &self->arcs[k + 1] : &base->source,
+                               row);
             if (arcs.tails.length) {
                 const strip given = strip_of(&self->arcs[k], arcs.tails);
                 raise_peak(&shared->peaks[k], base->strips->arcs(&given, &base->rule, &values));

@@ -22,7 +22,10 @@ static hpgc_status need_of_cut(const problem *planned, const run *call, size_t e
 {
     size_t least, most;
     TRY(solver_footprint(planned->shape, 16, call, &least));
-    TRY(solver_footprint(planned->shape, 64, call, &most));
+    most = least; /* lanes that the grid is too large for are never allocated */
+    for (int lane_bits = 32; lane_bits <= 64; lane_bits *= 2)
+        if (solver_footprint(planned->shape, lane_bits, call, &most) != HPGC_OK)
+            break;
     const size_t labels = array_footprint(call, planned->nodes, 1);
     const size_t proof =
         call->options.verify ? array_footprint(call, planned->nodes, sizeof(int64_t)) : 0;

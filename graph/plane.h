@@ -27,6 +27,15 @@ INLINE strip strip_of(const plane *from, span part)
     return (strip){data, from->stride[X], from->type, (int)part.length};
 }
 
+/* Asks for a strip ahead of its use: a piece's rows are too short for the processor to foresee. */
+INLINE void prefetch_strip(const plane *from, span part)
+{
+    const strip ahead = strip_of(from, part);
+    if (ahead.stride <= (ptrdiff_t)sizeof(double))
+        for (ptrdiff_t byte = 0; byte < ahead.stride * ahead.length; byte += CACHE_LINE)
+            __builtin_prefetch(ahead.data + byte, 0, 2);
+}
+
 /* The strip that starts at node `index`. Past the last node it is empty. */
 INLINE span strip_at(const int64_t size[AXES], int64_t index)
 {
