@@ -46,7 +46,10 @@ def energy(unary: Integers, pairwise: Integers, labels: Integers) -> int:
 def with_pymaxflow(unary: Integers, pairwise: Integers) -> Integers:
     fastmin = importlib.import_module("maxflow.fastmin")
     start = np.zeros(unary.shape[:-1], np.int32)
-    return np.asarray(fastmin.aexpansion_grid(unary, pairwise, labels=start), np.int32)
+    return np.asarray(
+        fastmin.aexpansion_grid(unary.astype(np.int64), pairwise.astype(np.int64), labels=start),
+        np.int32,
+    )
 
 
 def with_gco(unary: Integers, pairwise: Integers) -> Integers:
