@@ -6,6 +6,7 @@
 #include <hpgc/binary.h>
 #include <hpgc/counts.h>
 #include <hpgc/cut.h>
+#include <hpgc/denoise.h>
 #include <hpgc/graph.h>
 #include <hpgc/grid.h>
 #include <hpgc/image.h>

@@ -9,6 +9,7 @@ from hpgc._library import version as __version__
 from hpgc._run import Options
 from hpgc.binary import UNDECIDED, BinaryLabelling, minimise_binary
 from hpgc.cuts import Cut, Network, cut, cut_grid
+from hpgc.denoising import Denoised, denoise
 from hpgc.graph import Flows, Graph
 from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
@@ -19,6 +20,7 @@ __all__ = [
     "UNDECIDED",
     "BinaryLabelling",
     "Cut",
+    "Denoised",
     "Flows",
     "Graph",
     "Grid",
@@ -34,6 +36,7 @@ __all__ = [
     "__version__",
     "cut",
     "cut_grid",
+    "denoise",
     "edge_steps",
     "energy",
     "fuse",
