@@ -283,16 +283,33 @@ INLINE void reverse(tile t, sweep_work *work)
     wake(t);
 }
 
-/* Appends the tiles from `first` on for which `found` has a bit, in bursts to spare branches. */
-INLINE int32_t *append(int32_t *list, int32_t first, uint64_t found)
+/* The tiles from `first` on for which `found` has a bit. */
+typedef struct bunch {
+    uint64_t found;
+    int32_t first;
+} bunch;
+
+/* Appends a bunch that is not empty, in bursts to spare branches. */
+INLINE int32_t *append(int32_t *list, bunch tiles)
 {
-    int32_t *const end = list + __builtin_popcountll(found);
-    for (; found; list += 8) {
+    int32_t *const end = list + __builtin_popcountll(tiles.found);
+    do {
         UNROLLED
-        for (int i = 0; i < 8; i++, found &= found - 1)
-            list[i] = first + __builtin_ctzll(found | UINT64_C(1) << 63);
-    }
+        for (int i = 0; i < 8; i++, tiles.found &= tiles.found - 1)
+            *list++ = tiles.first + __builtin_ctzll(tiles.found | UINT64_C(1) << 63);
+    } while (tiles.found);
     return end;
+}
+
+/* The 64 tiles from `at` on, but none from `end` on, that have any of the marks `which`. */
+INLINE bunch bunch_at(const uint8_t *marks, int32_t at, int32_t end, uint8_t which)
+{
+    /* A group that would pass the end is read from further back, and shifted into place. */
+    const int32_t low = (int32_t)lesser(at, end - BYTE_GROUP);
+    const int32_t high = (int32_t)lesser(at + BYTE_GROUP, end - BYTE_GROUP);
+    const uint64_t found =
+        bytes_with(marks + low, which) | (uint64_t)bytes_with(marks + high, which) << (high - low);
+    return (bunch){found >> (at - low), at};
 }
 
 /* Appends those of a run of tiles that have any of the marks `which`, reading no others. */
@@ -305,13 +322,16 @@ INLINE int32_t *select_run(const uint8_t *marks, int32_t at, int32_t end, int wh
         }
         return list;
     }
-    for (; at < end; at += 2 * BYTE_GROUP) {
-        /* A group that would pass the end is read from further back, and shifted into place. */
-        const int32_t low = (int32_t)lesser(at, end - BYTE_GROUP);
-        const int32_t high = (int32_t)lesser(at + BYTE_GROUP, end - BYTE_GROUP);
-        const uint64_t found = bytes_with(marks + low, (uint8_t)which) |
-                               (uint64_t)bytes_with(marks + high, (uint8_t)which) << (high - low);
-        list = append(list, low, found >> (at - low) << (at - low));
+    /* Empty bunches are weeded out first, since a test of each would often be mispredicted. */
+    while (at < end) {
+        bunch bunches[32];
+        int count = 0;
+        for (size_t i = 0; i < COUNT_OF(bunches) && at < end; i++, at += 2 * BYTE_GROUP) {
+            bunches[count] = bunch_at(marks, at, end, (uint8_t)which);
+            count += bunches[count].found != 0;
+        }
+        for (int i = 0; i < count; i++)
+            list = append(list, bunches[i]);
     }
     return list;
 }

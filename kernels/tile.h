@@ -54,6 +54,12 @@ INLINE vector slide(vector own, vector next, int axis, int sign)
         return (vector)((vector_u32)down >> drop | (vector_u32)up << (group - drop));
     if (group == 64)
         return (vector)((vector_u64)down >> drop | (vector_u64)up << (group - drop));
+#if VECTOR_BITS == 256 /* left to itself, GCC takes AVX-512's general shuffle, which is slower */
+    if (group == 128 && drop == 64)
+        return (vector)_mm256_alignr_epi8((__m256i)up, (__m256i)down, 8);
+    if (group == 256 && drop == 128)
+        return (vector)_mm256_permute2x128_si256((__m256i)down, (__m256i)up, 0x21);
+#endif
     const lane wrap = (lane)(LANES - sign * pitch(axis) * extent(axis));
     return shuffled(own, next,
                     lane_numbers() + (lane)(sign * pitch(axis)) + (face(axis, sign) & wrap));
