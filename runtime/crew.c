@@ -30,6 +30,7 @@ struct crew {
     atomic_int size;
     atomic_bool stopping;
     pthread_t lead;
+    cpu_mask allowed;
     int cpus[HPGC_MAX_THREADS];
     queue queues[];
 };
@@ -90,6 +91,8 @@ static void help(crew *team, int worker)
     unsigned seen = hpgc_beacon_await(&team->posted, 0, 0);
     if (team->cpus[worker] != NOT_PINNED)
         hpgc_bind_to_cpu(team->cpus[worker]);
+    else if (!hpgc_openmp_binds()) /* libomp gives new threads the mask that it first saw */
+        hpgc_bind_to_mask(&team->allowed);
     for (; !team->stopping; seen = hpgc_beacon_await(&team->posted, seen, 0))
         if (work_through(team, worker))
             hpgc_beacon_flash(&team->finished);
@@ -176,6 +179,7 @@ crew *hpgc_crew_start(int size, const int *cpus)
     memset(team, 0, bytes);
     for_each_beacon(team, hpgc_beacon_init);
     team->size = size;
+    team->allowed = hpgc_allowed_cpus();
     memcpy(team->cpus, cpus, (size_t)size * sizeof *cpus);
 
     /* New threads inherit the signal mask, and signals are the host's business. */
