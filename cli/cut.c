@@ -88,7 +88,7 @@ const command CUT_COMMAND = {
     "  .bbk   a graph in the binary format of Jensen et al.\n"
     "  .bq    a binary energy; nodes that QPBO cannot decide get label 2\n\n"
     "-o writes the labels, 0 on the source side and 1 on the sink side, as .npy, .txt,\n"
-    ".csv or .png.\n\n"
+    ".csv, .png, .tif or .nii.\n\n"
     "Example: hpgc cut grid.npy --verify -o labels.npy",
     {{SCHEDULER_OPTIONS}, {PROOF_OPTIONS}, {RUNTIME_OPTIONS}},
     sizeof(settings),

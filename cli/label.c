@@ -114,7 +114,7 @@ const command LABEL_COMMAND = {
     "The energy is the sum of D_p(l_p) over nodes and of w_pq V(l_p, l_q) over edges.\n"
     "FILE is a UAI model with pairwise factors. In its place, --unary gives a grid's D,\n"
     "and V is --pairwise or --smoothness. Arrays are .npy files.\n\n"
-    "-o writes the labels as .npy, .txt, .csv, or .png from black to white.\n\n"
+    "-o writes the labels as .npy, .txt, .csv, .tif, .nii, or .png from black to white.\n\n"
     "Example: hpgc label --unary costs.npy --lambda 20 -o labels.npy",
     {{MODEL_OPTIONS},
      {SEARCH_OPTIONS, offsetof(model_settings, search)},

@@ -9,16 +9,20 @@
 /* Graphs shrink 5 to 20 times, and constant arrays up to 1000, so only large ones are refused. */
 enum { MOST_EXPANSION = 200, ALWAYS_ALLOWED = 64 << 20 };
 
-static hpgc_status inflate_all(z_stream *stream, const input *packed, input *plain)
+enum { GZIP_HEADER = 16 }; /* added to the window bits */
+
+bool hpgc_is_gzip(const input *file)
 {
-    const size_t limit = ALWAYS_ALLOWED + MOST_EXPANSION * packed->size;
+    return hpgc_input_starts_with(file, "\x1f\x8b");
+}
+
+static hpgc_status inflate_all(z_stream *stream, const input *packed, size_t limit, input *plain)
+{
     const Bytef *const end = (const Bytef *)packed->bytes + packed->size;
     stream->next_in = (Bytef *)packed->bytes;
     for (size_t room = 0;;) {
         if (plain->size == limit)
-            return FAIL(HPGC_TOO_LARGE,
-                        "the file expands over %d times; unpack it first if it is meant to",
-                        MOST_EXPANSION);
+            return HPGC_OK;
         if (plain->size == room)
             TRY(hpgc_input_grow(plain, room = (size_t)lesser((int64_t)(2 * room + 4 * packed->size),
                                                              (int64_t)limit)));
@@ -37,18 +41,57 @@ static hpgc_status inflate_all(z_stream *stream, const input *packed, input *pla
     }
 }
 
-hpgc_status hpgc_gunzip(input *file)
+hpgc_status hpgc_gunzip_up_to(const input *packed, size_t limit, input *plain)
 {
-    enum { GZIP_HEADER = 16 }; /* added to the window bits */
-    if (!hpgc_input_starts_with(file, "\x1f\x8b"))
-        return HPGC_OK;
     z_stream stream = {0};
+    *plain = (input){0};
     if (inflateInit2(&stream, MAX_WBITS + GZIP_HEADER) != Z_OK)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
-    input plain = {0};
-    const hpgc_status status = inflate_all(&stream, file, &plain);
+    const hpgc_status status = inflate_all(&stream, packed, limit, plain);
     inflateEnd(&stream);
+    return status;
+}
+
+hpgc_status hpgc_gunzip(input *file)
+{
+    if (!hpgc_is_gzip(file))
+        return HPGC_OK;
+    const size_t limit = ALWAYS_ALLOWED + MOST_EXPANSION * file->size;
+    input plain;
+    const hpgc_status status = hpgc_gunzip_up_to(file, limit, &plain);
     hpgc_input_close(file);
     *file = plain;
+    if (status == HPGC_OK && plain.size == limit)
+        return FAIL(HPGC_TOO_LARGE,
+                    "the file expands over %d times; unpack it first if it is meant to",
+                    MOST_EXPANSION);
     return status;
+}
+
+static void deflate_to(FILE *stream, z_stream *packer, const char *bytes, size_t size, int flush)
+{
+    Bytef block[1 << 16];
+    packer->next_in = (Bytef *)bytes;
+    for (int result = Z_OK; result == Z_OK;) {
+        const int64_t left = bytes + size - (const char *)packer->next_in;
+        packer->avail_in = (uInt)lesser(left, UINT_MAX);
+        packer->next_out = block;
+        packer->avail_out = sizeof block;
+        result = deflate(packer, packer->avail_in == left ? flush : Z_NO_FLUSH);
+        fwrite(block, 1, sizeof block - packer->avail_out, stream);
+    }
+}
+
+hpgc_status hpgc_write_gzip(FILE *stream, const void *header, size_t header_size, const void *body,
+                            size_t body_size)
+{
+    enum { MEMORY_LEVEL = 8 };
+    z_stream packer = {0};
+    if (deflateInit2(&packer, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_HEADER, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return FAIL(HPGC_NO_MEMORY, "out of memory");
+    deflate_to(stream, &packer, header, header_size, Z_NO_FLUSH);
+    deflate_to(stream, &packer, body, body_size, Z_FINISH);
+    deflateEnd(&packer);
+    return HPGC_OK;
 }

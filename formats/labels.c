@@ -1,18 +1,11 @@
 #include "formats/labels.h"
 
-#include <png.h>
 #include <stdlib.h>
 
 #include "formats/npy.h"
+#include "formats/picture.h"
 #include "runtime/number.h"
 #include "runtime/status.h"
-
-/* The tensor comes first, so that this is the content that hpgc_write_npy takes too. */
-typedef struct label_file {
-    tensor labels;
-    int count;
-    uint8_t *row; /* for a picture */
-} label_file;
 
 static int label_at(const tensor *labels, int64_t i)
 {
@@ -44,91 +37,59 @@ static hpgc_status write_csv(FILE *stream, const void *labels)
     return write_table(stream, labels, ',');
 }
 
-static void on_png_error(png_structp png, png_const_charp message)
+static writer *array_writer(const char *path)
 {
-    hpgc_set_message("%s", message);
-    png_longjmp(png, 1);
-}
-
-static void on_png_warning(png_structp png, png_const_charp message)
-{
-    (void)png;
-    (void)message;
-}
-
-static void encode_png(png_structp png, png_infop info, const label_file *file)
-{
-    const tensor *labels = &file->labels;
-    png_set_IHDR(png, info, (png_uint_32)lesser(labels->shape[1], UINT32_MAX),
-                 (png_uint_32)lesser(labels->shape[0], UINT32_MAX), 8, PNG_COLOR_TYPE_GRAY,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_write_info(png, info);
-    for (int64_t y = 0, width = labels->shape[1]; y < labels->shape[0]; y++) {
-        for (int64_t x = 0; x < width; x++)
-            file->row[x] =
-                (uint8_t)(label_at(labels, y * width + x) * 255 / greater(file->count - 1, 1));
-        png_write_row(png, file->row);
-    }
-    png_write_end(png, NULL);
-}
-
-static hpgc_status try_png(png_structp png, png_infop info, FILE *stream, const label_file *file)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return HPGC_IO;
-    png_init_io(png, stream);
-    encode_png(png, info, file);
-    return HPGC_OK;
-}
-
-/* From black for label 0 to white for the last. */
-static hpgc_status write_png(FILE *stream, const void *content)
-{
-    label_file file = *(const label_file *)content;
-    file.row = malloc((size_t)file.labels.shape[1]);
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, on_png_warning);
-    png_infop info = png_create_info_struct(png);
-    const hpgc_status status = info && file.row ? try_png(png, info, stream, &file)
-                                                : FAIL(HPGC_NO_MEMORY, "out of memory");
-    png_destroy_write_struct(&png, &info);
-    free(file.row);
-    return status;
-}
-
-static const struct format {
-    const char *extension;
-    writer *write;
-    int only_rank;
-} FORMATS[] = {
-    {".npy", hpgc_write_npy},
-    {".txt", write_text},
-    {".csv", write_csv},
-    {".png", write_png, 2},
-};
-
-static hpgc_status find_format(const char *path, int rank, const struct format **found)
-{
-    for (*found = FORMATS; *found < FORMATS + COUNT_OF(FORMATS); ++*found) {
-        if (!hpgc_has_extension(path, (*found)->extension))
-            continue;
-        if ((*found)->only_rank && (*found)->only_rank != rank)
-            return FAIL(HPGC_INVALID, "cannot write %s: only a 2D grid's labels make a picture",
-                        path);
-        return HPGC_OK;
-    }
-    return FAIL(HPGC_INVALID, "cannot write %s: labels go in .npy, .txt, .csv or .png", path);
+    if (hpgc_has_extension(path, ".npy"))
+        return hpgc_write_npy;
+    if (hpgc_has_extension(path, ".txt"))
+        return write_text;
+    return hpgc_has_extension(path, ".csv") ? write_csv : NULL;
 }
 
 hpgc_status hpgc_check_labels_path(const char *path, int rank)
 {
-    const struct format *format;
-    return find_format(path, rank, &format);
+    if (array_writer(path))
+        return HPGC_OK;
+    if (!hpgc_is_picture_path(path))
+        return FAIL(HPGC_INVALID, "cannot write %s: labels go in .txt, .csv, " PICTURE_EXTENSIONS,
+                    path);
+    if (rank != 2 && rank != 3)
+        return FAIL(HPGC_INVALID, "cannot write %s: only a 2D or 3D grid's labels make a picture",
+                    path);
+    return hpgc_check_picture_path(
+        path, &(hpgc_image){.dimensions = rank, .channels = 1, .values.type = HPGC_UINT8});
+}
+
+static hpgc_status write_label_picture(const char *path, const tensor *labels, int count)
+{
+    const bool wide = count > UINT8_MAX + 1;
+    hpgc_image image = {.dimensions = labels->rank, .channels = 1};
+    memcpy(image.shape, labels->shape, (size_t)labels->rank * sizeof *image.shape);
+    const int64_t pixels = elements_in(labels), last = greater(count - 1, 1);
+    if (pixels == 0 || last > UINT16_MAX)
+        return FAIL(HPGC_INVALID,
+                    "cannot write %s: a picture needs pixels, and at most 65536 labels", path);
+    const int64_t top = !hpgc_is_display_path(path) ? last : wide ? UINT16_MAX : UINT8_MAX;
+    void *values = malloc((size_t)pixels << wide);
+    if (!values)
+        return FAIL(HPGC_NO_MEMORY, "out of memory");
+    for (int64_t i = 0; i < pixels; i++) {
+        const uint32_t value = (uint32_t)label_at(labels, i) * (uint32_t)top / (uint32_t)last;
+        if (wide)
+            ((uint16_t *)values)[i] = (uint16_t)value;
+        else
+            ((uint8_t *)values)[i] = (uint8_t)value;
+    }
+    image.values = (hpgc_array){values, wide ? HPGC_UINT16 : HPGC_UINT8};
+    const hpgc_status status = hpgc_write_picture(path, &image, NULL);
+    free(values);
+    return status;
 }
 
 hpgc_status hpgc_write_labels(const char *path, const tensor *labels, int count)
 {
-    const struct format *format;
-    TRY(find_format(path, labels->rank, &format));
-    return hpgc_write_file(path, format->write, &(label_file){*labels, count});
+    TRY(hpgc_check_labels_path(path, labels->rank));
+    writer *write_array = array_writer(path);
+    return write_array ? hpgc_write_file(path, write_array, labels)
+                       : write_label_picture(path, labels, count);
 }

@@ -9,7 +9,7 @@
 /* Fails if the extension is unknown, or its format cannot hold an array of this rank. */
 hpgc_status hpgc_check_labels_path(const char *path, int rank);
 
-/* `labels` are integers from 0. A picture shows the first `count` from black to white. */
+/* `labels` are integers from 0. PNG and PNM show the first `count` from black to white. */
 hpgc_status hpgc_write_labels(const char *path, const tensor *labels, int count);
 
 #endif

@@ -16,7 +16,7 @@
 static const char MAGIC[] = "\x93NUMPY";
 static const char *const TYPE_CODES[] = {"i1", "u1", "i2", "u2", "i4",
                                          "u4", "i8", "u8", "f4", "f8"};
-static const char NATIVE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
+static const char NATIVE_ORDER = LITTLE_ENDIAN_HOST ? '<' : '>';
 
 enum { LONGEST_HEADER = 10000 }; /* as NumPy allows */
 
@@ -63,7 +63,7 @@ static hpgc_status parse_shape(const char *text, tensor *array)
     return HPGC_OK;
 }
 
-static hpgc_status set_strides(tensor *array, bool fortran_order, size_t available)
+static hpgc_status set_strides(tensor *array, bool fortran_order)
 {
     ptrdiff_t bytes = (ptrdiff_t)hpgc_type_size(array->type);
     ptrdiff_t span = bytes; /* as if no axis were empty, so that no product of sides overflows */
@@ -74,14 +74,10 @@ static hpgc_status set_strides(tensor *array, bool fortran_order, size_t availab
             return FAIL(HPGC_TOO_LARGE, "the .npy header's shape is too large");
         bytes *= array->shape[axis];
     }
-    if ((size_t)bytes > available)
-        return FAIL(HPGC_INVALID,
-                    "the .npy is cut short: its shape needs %td bytes, but it has %zu", bytes,
-                    available);
     return HPGC_OK;
 }
 
-hpgc_status hpgc_read_npy(input *file, tensor *array)
+hpgc_status hpgc_read_npy_header(const input *file, tensor *array, size_t *offset, bool *swapped)
 {
     const uint8_t *bytes = (const uint8_t *)file->bytes;
     if (!hpgc_is_npy(file) || file->size < 12)
@@ -98,15 +94,26 @@ hpgc_status hpgc_read_npy(input *file, tensor *array)
     memcpy(header, bytes + start, length);
     header[length] = '\0';
 
-    bool swapped;
     const char *order = text_of(header, "fortran_order");
     const bool fortran_order = strncmp(order, "True", 4) == 0;
     if (!fortran_order && strncmp(order, "False", 5) != 0)
         return FAIL(HPGC_INVALID, "the .npy header has no fortran_order");
-    TRY(parse_type(text_of(header, "descr"), &array->type, &swapped));
+    TRY(parse_type(text_of(header, "descr"), &array->type, swapped));
     TRY(parse_shape(text_of(header, "shape"), array));
-    TRY(set_strides(array, fortran_order, file->size - start - length));
-    char *data = file->bytes + start + length;
+    *offset = start + length;
+    return set_strides(array, fortran_order);
+}
+
+hpgc_status hpgc_read_npy(input *file, tensor *array)
+{
+    size_t offset;
+    bool swapped;
+    TRY(hpgc_read_npy_header(file, array, &offset, &swapped));
+    if (bytes_in(array) > file->size - offset)
+        return FAIL(HPGC_INVALID,
+                    "the .npy is cut short: its shape needs %zu bytes, but it has %zu",
+                    bytes_in(array), file->size - offset);
+    char *data = file->bytes + offset;
     if (swapped)
         hpgc_swap_bytes(data, elements_in(array), hpgc_type_size(array->type));
     array->data = data;

@@ -8,6 +8,9 @@
 
 bool hpgc_is_npy(const input *file);
 
+/* Fills in all but the data, which start at `offset`. */
+hpgc_status hpgc_read_npy_header(const input *file, tensor *array, size_t *offset, bool *swapped);
+
 /* Views the array in `file`, after putting its bytes in the machine's order. Booleans are uint8. */
 hpgc_status hpgc_read_npy(input *file, tensor *array);
 

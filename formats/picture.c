@@ -9,10 +9,8 @@
 #include "runtime/status.h"
 
 static const picture_format *const FORMATS[] = {
-    &hpgc_png_format,
-    &hpgc_pnm_format,
-    &hpgc_pfm_format,
-    &hpgc_npy_format,
+    &hpgc_png_format, &hpgc_jpeg_format, &hpgc_tiff_format, &hpgc_pnm_format,
+    &hpgc_pfm_format, &hpgc_nrrd_format, &hpgc_npy_format,  &hpgc_nifti_format,
 };
 
 static hpgc_status recognise(const input *file, const picture_format **found)
@@ -27,11 +25,43 @@ static hpgc_status recognise(const input *file, const picture_format **found)
     return FAIL(HPGC_INVALID, "not a PNG, JPEG, TIFF, PNM, PFM, NIfTI, NRRD or .npy file");
 }
 
+static hpgc_status measure(picture *opened, const input *start, size_t *size)
+{
+    const picture_format *format;
+    TRY(recognise(start, &format));
+    if (!format->measure)
+        return FAIL(HPGC_INVALID, "the %s is gzipped; unpack it first", format->name);
+    return format->measure(opened, start, size);
+}
+
+/* Unpacks no more than the header declares, so that the limits on that hold here too. */
+static hpgc_status unpack(picture *opened)
+{
+    enum { LONGEST_HEADER = 1 << 14, LONGEST_TRAILER = 1 << 20 };
+    input plain;
+    size_t size = 0;
+    hpgc_status status = hpgc_gunzip_up_to(&opened->file, LONGEST_HEADER, &plain);
+    if (status == HPGC_OK)
+        status = measure(opened, &plain, &size);
+    hpgc_input_close(&plain);
+    TRY(status);
+    status = hpgc_gunzip_up_to(&opened->file, size + LONGEST_TRAILER, &plain);
+    hpgc_picture_close(opened);
+    opened->file = plain;
+    if (status == HPGC_OK && plain.size == size + LONGEST_TRAILER)
+        return FAIL(HPGC_TOO_LARGE, "the file expands to far more than its header declares");
+    return status;
+}
+
 static hpgc_status decode(picture *opened)
 {
+    if (hpgc_is_gzip(&opened->file))
+        TRY(unpack(opened));
     const picture_format *format;
     TRY(recognise(&opened->file, &format));
     TRY(format->read(opened));
+    if (opened->decoded)
+        hpgc_input_close(&opened->file);
 
     const tensor *samples = &opened->samples;
     hpgc_image *image = &opened->image;
@@ -123,6 +153,12 @@ bool hpgc_is_picture_path(const char *path)
     return format_named_by(path) != NULL;
 }
 
+bool hpgc_is_display_path(const char *path)
+{
+    const picture_format *format = format_named_by(path);
+    return format && format->only_8_or_16_bits;
+}
+
 static bool holds_channels(const picture_format *format, int channels)
 {
     return !format->channels || (channels < 32 && format->channels >> channels & 1);
@@ -154,7 +190,8 @@ hpgc_status hpgc_write_picture(const char *path, const hpgc_image *image, const 
     picture_content content = {
         {image->values.data, image->values.type, PICTURE_AXES, {1, 1, 1, image->channels}},
         image,
-        like};
+        like,
+        path};
     for (int axis = 0; axis < image->dimensions; axis++)
         content.samples.shape[3 - image->dimensions + axis] = image->shape[axis];
     set_c_order(&content.samples);

@@ -37,6 +37,9 @@ hpgc_status hpgc_check_same_geometry(const picture *first, const picture *second
 /* Whether the extension is that of a format that can be written. */
 bool hpgc_is_picture_path(const char *path);
 
+/* Whether it is PNG or PNM, whose values run from black to white. */
+bool hpgc_is_display_path(const char *path);
+
 /* Fails if the extension is unknown, or its format cannot hold such an image; needs no data. */
 hpgc_status hpgc_check_picture_path(const char *path, const hpgc_image *image);
 

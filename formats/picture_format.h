@@ -2,6 +2,8 @@
 #ifndef HPGC_FORMATS_PICTURE_FORMAT_H
 #define HPGC_FORMATS_PICTURE_FORMAT_H
 
+#include <math.h>
+
 #include "formats/output.h"
 #include "formats/picture.h"
 
@@ -17,6 +19,7 @@ typedef struct picture_content {
     tensor samples; /* (Z, Y, X, channels), in C order */
     const hpgc_image *image;
     const picture *like;
+    const char *path;
 } picture_content;
 
 typedef struct picture_format {
@@ -49,10 +52,11 @@ hpgc_status hpgc_view_samples(picture *opened, size_t offset, bool swapped);
 /* Fails if `room` bytes cannot hold the samples. */
 hpgc_status hpgc_check_samples_fit(const picture *opened, size_t room);
 
-INLINE size_t bytes_in(const tensor *array)
-{
-    return (size_t)elements_in(array) * hpgc_type_size(array->type);
-}
+/* Turns `samples` upright, given the orientation as TIFF and EXIF number it. */
+void hpgc_orient_samples(tensor *samples, int orientation);
+
+/* Replaces decoded CMYK of 8 bits by RGB. */
+void hpgc_cmyk_to_rgb(picture *opened, bool inverted);
 
 INLINE void flip_axis(tensor *samples, int axis)
 {
@@ -68,10 +72,10 @@ INLINE void separate_channels(tensor *samples)
     samples->strides[CHANNEL_AXIS] = samples->strides[Z_AXIS] * samples->shape[Z_AXIS];
 }
 
-/* The light that an ink and black let through, where 255 is no ink. */
-INLINE uint8_t light_through(int ink, int black)
+/* Headers mark an unknown spacing in many ways, and a flipped axis by its sign. */
+INLINE double usable_spacing(double spacing)
 {
-    return (uint8_t)((ink * black + 127) / 255);
+    return isfinite(spacing) ? fabs(spacing) : 0;
 }
 
 #endif

@@ -29,6 +29,15 @@ static hpgc_status read_array(picture *opened)
     return shape_like(opened, &array);
 }
 
+static hpgc_status measure_array(picture *opened, const input *start, size_t *size)
+{
+    tensor array = {0};
+    bool swapped;
+    TRY(hpgc_read_npy_header(start, &array, size, &swapped));
+    *size += bytes_in(&array);
+    return shape_like(opened, &array);
+}
+
 static hpgc_status write_array(FILE *stream, const void *content)
 {
     const hpgc_image *image = ((const picture_content *)content)->image;
@@ -41,5 +50,6 @@ static hpgc_status write_array(FILE *stream, const void *content)
 }
 
 const picture_format hpgc_npy_format = {
-    ".npy", hpgc_is_npy, read_array, .extensions = {".npy"}, write_array, .volumes = true,
+    ".npy",      hpgc_is_npy,     read_array, measure_array, .extensions = {".npy"},
+    write_array, .volumes = true,
 };

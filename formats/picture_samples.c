@@ -62,3 +62,33 @@ hpgc_status hpgc_view_samples(picture *opened, size_t offset, bool swapped)
     samples->data = data;
     return HPGC_OK;
 }
+
+void hpgc_orient_samples(tensor *samples, int orientation)
+{
+    if (orientation >= 5 && orientation <= 8) {
+        const tensor stored = *samples;
+        samples->shape[X_AXIS] = stored.shape[Y_AXIS];
+        samples->shape[Y_AXIS] = stored.shape[X_AXIS];
+        samples->strides[X_AXIS] = stored.strides[Y_AXIS];
+        samples->strides[Y_AXIS] = stored.strides[X_AXIS];
+        orientation -= 4;
+    }
+    if (orientation == 2 || orientation == 3)
+        flip_axis(samples, X_AXIS);
+    if (orientation == 3 || orientation == 4)
+        flip_axis(samples, Y_AXIS);
+}
+
+void hpgc_cmyk_to_rgb(picture *opened, bool inverted)
+{
+    uint8_t *bytes = (uint8_t *)opened->decoded;
+    const int to_light = inverted ? 0 : UINT8_MAX;
+    for (int64_t i = 0, pixels = elements_in(&opened->samples) / 4; i < pixels; i++) {
+        const int light = bytes[4 * i + 3] ^ to_light;
+        for (int channel = 0; channel < 3; channel++)
+            bytes[3 * i + channel] =
+                (uint8_t)(((bytes[4 * i + channel] ^ to_light) * light + 127) / UINT8_MAX);
+    }
+    opened->samples.shape[CHANNEL_AXIS] = 3;
+    set_c_order(&opened->samples);
+}

@@ -24,6 +24,11 @@ INLINE int64_t elements_in(const tensor *array)
     return count;
 }
 
+INLINE size_t bytes_in(const tensor *array)
+{
+    return (size_t)elements_in(array) * hpgc_type_size(array->type);
+}
+
 INLINE void set_c_order(tensor *array)
 {
     ptrdiff_t stride = (ptrdiff_t)hpgc_type_size(array->type);

@@ -74,7 +74,7 @@ def test_bad_input_writes_nothing(hpgc, planes, message):
 @pytest.mark.parametrize(
     ("output", "message"),
     [
-        ("labels.xyz", ".npy, .txt, .csv or .png"),
+        ("labels.xyz", ".txt, .csv, .png, .tif"),
         ("missing/labels.npy", "No such file"),
         ("./grid.npy", "also an input"),
     ],
