@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <teem/nrrd.h>
 
+#include "formats/gzip.h"
 #include "formats/picture_format.h"
 #include "formats/words.h"
 #include "runtime/status.h"
@@ -15,6 +16,8 @@ static const int TYPES[] = {nrrdTypeChar,  nrrdTypeUChar, nrrdTypeShort, nrrdTyp
 
 /* Teem copies fields and numbers into buffers of a fixed size. */
 enum { LONGEST_FIELD = 400 };
+
+enum { BZIP2_RATIO = 1500000 }; /* a block of 46 MB of zeros takes 32 bytes */
 
 static bool is_nrrd(const input *file)
 {
@@ -42,19 +45,21 @@ static hpgc_status check_header(const input *file, const char **data)
             return FAIL(HPGC_INVALID, "the NRRD is damaged: a field is too long or is not text");
         stop += starts_with(stop, end, "\r\n") ? 2 : stop < end;
     }
-    *data = line;
-    return line < end ? HPGC_OK : FAIL(HPGC_INVALID, "the NRRD is cut short");
+    if (line == end)
+        return FAIL(HPGC_INVALID, "the NRRD is cut short");
+    *data = line + 1 + starts_with(line, end, "\r\n");
+    return HPGC_OK;
 }
 
 static hpgc_status check_data(const picture *opened, const NrrdIoState *state, const char *data)
 {
     const char *const end = opened->file.bytes + opened->file.size;
     const size_t size = (size_t)(end - data);
-    if (state->encoding->isCompression && state->byteSkip)
+    if (state->encoding->isCompression && (state->byteSkip || state->lineSkip))
         return FAIL(HPGC_INVALID,
-                    "the NRRD skips bytes of compressed data, which is not supported");
+                    "the NRRD skips part of its compressed data, which is not supported");
     if (state->encoding == nrrdEncodingBzip2)
-        return HPGC_OK;
+        return hpgc_check_samples_fit(opened, BZIP2_RATIO * size);
     if (state->encoding != nrrdEncodingAscii)
         return hpgc_check_samples_fit(opened,
                                       state->encoding->isCompression ? DEFLATE_RATIO * size : size);
@@ -149,6 +154,20 @@ static hpgc_status shape_like(picture *opened, const Nrrd *nrrd)
     return HPGC_OK;
 }
 
+/* Teem's own gzip reader leaks when the data is damaged. */
+static hpgc_status unpack(picture *opened, const char *data, bool swapped)
+{
+    const input packed = {(char *)data, (size_t)(opened->file.bytes + opened->file.size - data)};
+    input plain;
+    const hpgc_status status = hpgc_gunzip_up_to(&packed, bytes_in(&opened->samples) + 1, &plain);
+    hpgc_input_close(&opened->file);
+    opened->file = plain;
+    TRY(status);
+    if (plain.size > bytes_in(&opened->samples))
+        return FAIL(HPGC_INVALID, "the NRRD is damaged: it has more data than its sizes allow");
+    return hpgc_view_samples(opened, 0, swapped);
+}
+
 /* The header alone comes first, since Teem would allocate whatever it declares. */
 static hpgc_status decode(picture *opened, Nrrd *nrrd, NrrdIoState *state)
 {
@@ -159,6 +178,8 @@ static hpgc_status decode(picture *opened, Nrrd *nrrd, NrrdIoState *state)
     TRY(parse(&opened->file, nrrd, state));
     TRY(shape_like(opened, nrrd));
     TRY(check_data(opened, state, data));
+    if (state->encoding == nrrdEncodingGzip)
+        return unpack(opened, data, state->endian != airMyEndian());
     TRY(parse(&opened->file, nrrd, NULL));
     opened->samples.data = opened->decoded = nrrd->data;
     nrrd->data = NULL;

@@ -9,24 +9,25 @@ INLINE void gather(char *to, const char *from, int64_t count, ptrdiff_t stride, 
         memcpy(to + (size_t)i * size, from + i * stride, size);
 }
 
-/* Copies runs of `size` bytes along the axes from `axis` to `last`; returns where they end. */
-static char *pack_axes(char *to, const char *from, const tensor *array, int axis, int last,
-                       size_t size)
+/* Copies runs of `size` bytes, a line along axis `last` at a time. */
+static void pack_lines(char *to, const tensor *array, int last, size_t size)
 {
-    const int64_t count = array->shape[axis];
-    const ptrdiff_t stride = array->strides[axis];
-    if (axis < last) {
-        for (int64_t i = 0; i < count; i++)
-            to = pack_axes(to, from + i * stride, array, axis + 1, last, size);
-        return to;
+    const int64_t count = array->shape[last];
+    const ptrdiff_t stride = array->strides[last];
+    int64_t lines = 1;
+    for (int axis = 0; axis < last; axis++)
+        lines *= array->shape[axis];
+    for (int64_t line = 0; line < lines; line++, to += (size_t)count * size) {
+        const char *from = array->data;
+        for (int64_t axis = last - 1, rest = line; axis >= 0; rest /= array->shape[axis--])
+            from += rest % array->shape[axis] * array->strides[axis];
+        if (size == 1)
+            gather(to, from, count, stride, 1);
+        else if (size == 3)
+            gather(to, from, count, stride, 3);
+        else
+            gather(to, from, count, stride, size);
     }
-    if (size == 1)
-        gather(to, from, count, stride, 1);
-    else if (size == 3)
-        gather(to, from, count, stride, 3);
-    else
-        gather(to, from, count, stride, size);
-    return to + (size_t)count * size;
 }
 
 char *hpgc_pack_tensor(const tensor *array)
@@ -37,7 +38,7 @@ char *hpgc_pack_tensor(const tensor *array)
     for (; last > 0 && (array->shape[last] == 1 || array->strides[last] == (ptrdiff_t)run); last--)
         run *= (size_t)array->shape[last];
     if (packed)
-        pack_axes(packed, array->data, array, 0, last, run);
+        pack_lines(packed, array, last, run);
     return packed;
 }
 

@@ -61,14 +61,13 @@ static int leave_open(thandle_t handle)
     return 0;
 }
 
-/* Warnings come with no handle. */
 __attribute__((format(printf, 4, 0))) static int
 complain(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
 {
     (void)tiff;
     (void)module;
     tiff_memory *memory = handle;
-    if (memory && !memory->failed) {
+    if (!memory->failed) {
         char message[200];
         vsnprintf(message, sizeof message, format, arguments);
         message[strcspn(message, "\n")] = '\0';
@@ -78,6 +77,14 @@ complain(TIFF *tiff, void *handle, const char *module, const char *format, va_li
     return 1;
 }
 
+/* The fax and JPEG decoders only warn when they make up pixels. */
+__attribute__((format(printf, 4, 0))) static int warn(TIFF *tiff, void *handle, const char *module,
+                                                      const char *format, va_list arguments)
+{
+    const bool lossy = module && (strncmp(module, "Fax", 3) == 0 || strcmp(module, "JPEGLib") == 0);
+    return lossy ? complain(tiff, handle, module, format, arguments) : 1;
+}
+
 TIFF *hpgc_open_tiff(tiff_memory *memory, const char *mode)
 {
     hpgc_set_message("it is cut short");
@@ -85,7 +92,7 @@ TIFF *hpgc_open_tiff(tiff_memory *memory, const char *mode)
     if (!options)
         return FAIL(NULL, "out of memory");
     TIFFOpenOptionsSetErrorHandlerExtR(options, complain, memory);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, complain, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, warn, memory);
     TIFF *tiff = TIFFClientOpenExt("TIFF", mode, memory, read_bytes, write_bytes, seek, leave_open,
                                    size_of, map, NULL, options);
     TIFFOpenOptionsFree(options);

@@ -80,6 +80,16 @@ def test_false_sizes(hpgc):
         assert "too large" not in refusal(hpgc, content)
 
 
+def test_data_that_ends_before_the_picture(hpgc):
+    fax = pillow_bytes(COLOUR, "TIFF", "1", compression="group4")
+    for tag in (257, 278):
+        fax = fax.replace(*(struct.pack("<HHII", tag, 3, 1, rows) for rows in (9, 900)))
+    assert "damaged" in refusal(hpgc, fax)
+    assert "cut short" in refusal(
+        hpgc, nrrd_bytes(VOLUME[:, :1, :1], "bzip2").replace(b"1 1 2", b"9000 9000 2")
+    )
+
+
 def test_more_data_than_declared(hpgc):
     assert "expands" in refusal(hpgc, FILES["nifti.gz"] + gzip.compress(bytes(1 << 20)) * 2000)
 
