@@ -283,6 +283,15 @@ INLINE void reverse(tile t, sweep_work *work)
     wake(t);
 }
 
+INLINE void sever(tile t, sweep_work *work)
+{
+    (void)work;
+    vector around[NEIGHBOURS];
+    look_around(t, around);
+    FOR_EACH_DIRECTION (k)
+        t.residual[k] &= (around[k] == 0) == (t.own->closeness == 0);
+}
+
 /* The tiles from `first` on for which `found` has a bit. */
 typedef struct bunch {
     uint64_t found;
@@ -411,6 +420,11 @@ static sweep_work reverse_region(const tile_grid *grid, const box *region, int32
     return sweep(grid, region, list, EVERY, 1, reverse);
 }
 
+static sweep_work sever_region(const tile_grid *grid, const box *region, int32_t *list)
+{
+    return sweep(grid, region, list, EVERY, 1, sever);
+}
+
 static soft_nodes start_region(const tile_grid *shared, const box *region)
 {
     const tile_grid grid = *shared;
@@ -512,5 +526,6 @@ const sweep_kernel VARIANT = {
               [SWEEP_DISTURB] = disturb_region,
               [SWEEP_PRUNE] = prune_region,
               [SWEEP_RELAX] = relax_region,
-              [SWEEP_REVERSE] = reverse_region},
+              [SWEEP_REVERSE] = reverse_region,
+              [SWEEP_SEVER] = sever_region},
 };

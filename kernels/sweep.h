@@ -28,6 +28,7 @@ typedef enum sweep_step {
     SWEEP_PRUNE,     /* forgets the closeness that has lost its path, and marks it for RELAX */
     SWEEP_RELAX,     /* spreads closeness, and marks the excess that it meets for DISCHARGE */
     SWEEP_REVERSE,   /* exchanges source and sink, and turns every arc round */
+    SWEEP_SEVER,     /* drops the arcs between nodes with closeness and nodes without */
     SWEEP_STEPS,
 } sweep_step;
 

@@ -19,8 +19,8 @@ enum {
     QUIET_WORK = 128, /* a round this small takes less time than telling the other workers */
 };
 
-static const char *const STEP_NAMES[SWEEP_STEPS] = {"discharge", "reset", "disturb",
-                                                    "prune",     "relax", "reverse"};
+static const char *const STEP_NAMES[SWEEP_STEPS] = {"discharge", "reset",   "disturb", "prune",
+                                                    "relax",     "reverse", "sever"};
 
 static int64_t parts_along(int64_t tiles, int64_t thickness)
 {

@@ -59,6 +59,12 @@ hpgc_status hpgc_solver_bytes(const solver_shape *shape, const run *call, size_t
 /* A solver whose capacities are all zero. Free it with hpgc_release. */
 hpgc_status hpgc_solver_create(const solver_shape *shape, run *call, solver **created);
 
+/*
+ * For a sweep solver that has solved: drops the arcs across its cut. The sides can still be read.
+ * Once every box has been given new excesses and `filled` again, it can `solve` again.
+ */
+hpgc_status hpgc_sever_sweeps(solver *base, run *call);
+
 /* Each scheduler lays its solver out at the start of an arena. */
 typedef hpgc_status solver_layout(const solver_shape *shape, const run *call, arena *block);
 solver_layout hpgc_lay_out_sweeps, hpgc_lay_out_trees;

@@ -128,6 +128,15 @@ static hpgc_status solve(solver *base, run *call)
     return relabel_all(self, call, &(int64_t){0});
 }
 
+hpgc_status hpgc_sever_sweeps(solver *base, run *call)
+{
+    sweeper *self = (sweeper *)base;
+    self->soft_excesses = self->soft_deficits = 0;
+    self->few = self->too_costly = 0;
+    hpgc_regions_stir_all(&self->work);
+    return hpgc_regions_once(&self->work, call, SWEEP_SEVER, &(sweep_totals){0});
+}
+
 static int64_t shift(solver *base, const int64_t node[AXES], int64_t arc_or_excess, int64_t amount)
 {
     regions *work = &((sweeper *)base)->work;
