@@ -42,6 +42,8 @@ target_include_directories(hpgc_objects SYSTEM PRIVATE ${HPGC_HWLOC_HEADERS})
 list(JOIN HPGC_SIMD_LEVELS "," levels)
 hpgc_add_kernel(strips strip_kernel hpgc_strip_kernels SIMD=${levels})
 hpgc_add_kernel(moves move_kernel hpgc_move_kernels SIMD=${levels} COST_BITS=32,64,0)
+hpgc_add_kernel(variation variation_kernel hpgc_variation_kernels
+    SIMD=${levels} NEIGHBOURS=0 LANE_BITS=32)
 hpgc_add_kernel(sweep sweep_kernel hpgc_sweep_kernels
     SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
 hpgc_add_kernel(trees tree_kernel hpgc_grid_tree_kernels

@@ -223,6 +223,8 @@ static hpgc_status denoise(denoising *self, void *clean)
     int32_t *levels = NULL;
     if (call->options.scheduler == HPGC_SCHEDULER_PARTITIONED)
         return FAIL(HPGC_INVALID, "denoising needs exact cuts, and partitioned ones are not");
+    if (call->options.verify && can_bisect(self))
+        return FAIL(HPGC_INVALID, "bisection has no certificate to verify: choose another method");
     TRY(hpgc_image_range(call, view, &self->least, &self->greatest));
     TRY(add_holes(self, &self->asked.holes, true));
     TRY(add_holes(self, &self->asked.known, false));

@@ -4,6 +4,7 @@
 
 #include <hpgc/denoise.h>
 
+#include "kernels/variation.h"
 #include "vision/image.h"
 
 /* What a sample of the known pixels shows. */
@@ -13,8 +14,6 @@ typedef struct noise_survey {
     double strays; /* the share of pixels that are unlike those around them */
     double flips;  /* the share that differ from surroundings of one value */
 } noise_survey;
-
-enum { HOLE = -1 }; /* in place of a target */
 
 typedef struct denoising {
     run *call;

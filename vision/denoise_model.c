@@ -4,10 +4,10 @@
 
 enum {
     USUAL_LEVELS = 256,
-    LEVELS_IN_SIGMA = 8, /* rounding then adds 0.1% to the noise's variance */
-    WEIGHT_BITS = 8,     /* of the smoothness: few enough for 16-bit lanes */
-    FLIP_WEIGHT_BITS = 22,
-    TARGET_BITS = 28, /* these two keep every excess within 32 bits */
+    LEVELS_IN_SIGMA = 8,   /* rounding then adds 0.1% to the noise's variance */
+    WEIGHT_BITS = 9,       /* of the smoothness: few enough for 16-bit lanes */
+    WIDE_WEIGHT_BITS = 22, /* for a single cut, or where the lanes must be wide anyway */
+    TARGET_BITS = 28,      /* these two keep every excess within 32 bits */
     HEAVIEST = 1 << 24,
 };
 
@@ -93,8 +93,8 @@ static double usual_smoothness(const denoising *self, const noise_survey *found)
 {
     const hpgc_denoised *model = &self->result;
     const double sigma = model->sigma, detail = found->detail;
-    if (model->noise == HPGC_NOISE_FLIPS) /* over a quarter of D, so that lone pixels go */
-        return found->flips > 0 || self->asked.flip > 0 ? fmax(1.4, 0.27 * self->data_unit) : 0;
+    if (model->noise == HPGC_NOISE_FLIPS) /* just under half of D, which keeps thin lines */
+        return found->flips > 0 || self->asked.flip > 0 ? fmax(1.4, 0.45 * self->data_unit) : 0;
     if (model->noise == HPGC_NOISE_IMPULSE) {
         const double linear = model->flip > 0 ? 0.34 + 1.5 * fmin(model->flip, 0.5) : 0;
         return has_quadratic_prior(self) ? linear / fmax(detail / 2, self->step) : linear;
@@ -128,7 +128,8 @@ static hpgc_status round_weights(denoising *self, const double w[MAX_NEIGHBOURS]
     if (!(weight <= HEAVIEST))
         return FAIL(HPGC_TOO_LARGE, "the smoothness is too large: for this picture the most is %g",
                     HEAVIEST * self->data_unit / self->prior_unit);
-    const int bits = model->noise == HPGC_NOISE_FLIPS ? FLIP_WEIGHT_BITS : WEIGHT_BITS;
+    const bool wide = model->noise == HPGC_NOISE_FLIPS || weight >= 1 << WEIGHT_BITS;
+    const int bits = wide ? WIDE_WEIGHT_BITS : WEIGHT_BITS;
     const int most = TARGET_BITS - 1 - ilogb(model->levels - 1);
     self->shift = (int)clamp(bits - (weight > 0 ? ilogb(weight) : 0), 0, most);
     const double rounded = fmax(round(ldexp(weight, self->shift)), weight > 0);

@@ -135,13 +135,16 @@ static double find_sigma(const survey *self)
     const int64_t wanted =
         greater(ENOUGH_BLOCKS, (choosy ? usable : self->count) * SMOOTH_PERCENT / 100);
     qsort(self->order, (size_t)self->count, sizeof(const block *), by_smoothness);
-    double sum = 0;
+    double low = 0, high = 0;
     for (int i = 0; i < self->count && used < wanted; i++)
         if (!choosy || !self->order[i]->clipped) {
-            sum += self->order[i]->high;
+            low += self->order[i]->low;
+            high += self->order[i]->high;
             used++;
         }
-    return sqrt(sum / used);
+    /* Where even these are far from white, what they have is mostly fine texture. */
+    const double whiteness = low > 2 * high ? 2 * high / low : 1;
+    return whiteness * sqrt(high / used);
 }
 
 /* A difference that neither Gaussian noise nor ordinary texture makes all round a pixel. */

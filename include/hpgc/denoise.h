@@ -68,7 +68,8 @@ typedef struct hpgc_denoised {
 
 /*
  * `clean` gets the picture's shape and type, in C order; it may be the picture's own memory.
- * `result` may be NULL. The partitioned scheduler is refused.
+ * `result` may be NULL. The partitioned scheduler is refused. Total variation by AUTO always runs
+ * on the sweep scheduler, and refuses `verify`.
  */
 HPGC_API hpgc_status hpgc_denoise(const hpgc_image *noisy, const hpgc_denoiser *denoiser,
                                   const hpgc_options *options, void *clean, hpgc_denoised *result);

@@ -1,0 +1,100 @@
+#include "kernels/variation.h"
+
+#include "kernels/simd.h"
+#include "kernels/strips.h"
+
+INLINE vector load(const lane *from)
+{
+    vector values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+INLINE void store(lane *to, vector values)
+{
+    memcpy(to, &values, sizeof values);
+}
+
+INLINE vector swap_pairs(vector values)
+{
+    return (vector)((vector_u64)values << 32 | (vector_u64)values >> 32);
+}
+
+INLINE vector flow_for(vector difference, vector residual, lane both, int damping)
+{
+    const vector wanted = difference - ((difference + (1 << damping >> 1)) >> damping);
+    return minimum(maximum(wanted, residual - both), residual);
+}
+
+INLINE void spread_one(arc_run arcs, int64_t i, lane both, int damping)
+{
+    lane *tail = arcs.excess + i, *head = tail + arcs.stride;
+    const lane flow = flow_for(splat(*tail - *head), splat(arcs.residuals[i]), both, damping)[0];
+    arcs.residuals[i] -= flow;
+    *tail -= flow;
+    *head += flow;
+}
+
+/* Arcs along a row share their ends, so every other one moves at a time. */
+INLINE void spread_along(arc_run arcs, int64_t i, lane both, int damping)
+{
+    vector tails = ZERO;
+    for (int k = 0; k < LANES; k += 2)
+        tails[k] = -1;
+    for (; i + LANES <= arcs.length + 1; i += LANES) {
+        const vector excess = load(arcs.excess + i), residual = load(arcs.residuals + i);
+        const vector flow = flow_for(excess - swap_pairs(excess), residual, both, damping) & tails;
+        store(arcs.residuals + i, residual - flow);
+        store(arcs.excess + i, excess - flow + swap_pairs(flow));
+    }
+    for (; i < arcs.length; i += 2)
+        spread_one(arcs, i, both, damping);
+}
+
+static void spread(arc_run arcs, int32_t both, int damping)
+{
+    if (arcs.stride == 1) {
+        spread_along(arcs, 0, both, damping);
+        spread_along(arcs, 1, both, damping);
+        return;
+    }
+    int64_t i = 0;
+    for (lane *heads = arcs.excess + arcs.stride; i + LANES <= arcs.length; i += LANES) {
+        const vector tail = load(arcs.excess + i), head = load(heads + i);
+        const vector residual = load(arcs.residuals + i);
+        const vector flow = flow_for(tail - head, residual, both, damping);
+        store(arcs.residuals + i, residual - flow);
+        store(arcs.excess + i, tail - flow);
+        store(heads + i, head + flow);
+    }
+    for (; i < arcs.length; i++)
+        spread_one(arcs, i, both, damping);
+}
+
+INLINE void move_lanes(pixel_run pixels, slopes rule, int32_t rise, int lane_bits,
+                       const void *restrict sides, void *restrict excess)
+{
+    const int32_t most = (int32_t)excess_ceiling(lane_bits), *targets = pixels.targets;
+    int32_t *restrict levels = pixels.levels, *restrict surplus = pixels.surplus;
+    for (int64_t i = 0; i < pixels.length; i++) {
+        const int32_t next = levels[i] + (lane_at(sides, lane_bits, i) > 0 ? rise : -rise);
+        const int32_t change =
+            slope_at(rule, next, targets[i]) - slope_at(rule, levels[i], targets[i]);
+        const int32_t whole = lane_at(excess, lane_bits, i) + surplus[i] + change;
+        const int32_t capped = whole < most ? whole : most, part = capped > -most ? capped : -most;
+        set_lane(excess, lane_bits, i, part);
+        surplus[i] = whole - part;
+        levels[i] = next;
+    }
+}
+
+static void move(pixel_run pixels, slopes rule, int32_t rise, int lane_bits, const void *sides,
+                 void *excess)
+{
+    if (lane_bits == 16)
+        move_lanes(pixels, rule, rise, 16, sides, excess);
+    else
+        move_lanes(pixels, rule, rise, 32, sides, excess);
+}
+
+const variation_kernel VARIANT = {SIMD, spread, move};
