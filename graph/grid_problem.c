@@ -106,14 +106,19 @@ static void survey(const loading *so_far, intake *found)
     }
 }
 
+static bool fits_lanes(const loading *so_far)
+{
+    intake found;
+    survey(so_far, &found);
+    return found.demand < excess_ceiling(so_far->self->base.rule.lane_bits);
+}
+
 static void load_piece(void *context, const box *piece, piece_sums *sums)
 {
     loading *shared = context;
     const grid_problem *self = shared->self;
     const problem *base = &self->base;
-    intake so_far;
-    survey(shared, &so_far);
-    if (so_far.demand >= excess_ceiling(base->rule.lane_bits))
+    if (!fits_lanes(shared))
         return;
     lanes values;
     for (int k = 0; k < base->shape.neighbours; k++)
@@ -130,7 +135,8 @@ static void load_piece(void *context, const box *piece, piece_sums *sums)
             if (first_bad(self, k, arcs.leaving, true, &(double){0}) >= 0)
                 raise_peak(&shared->peaks[k], BAD_ARC);
         }
-    hpgc_load_terminals(base, piece, sums);
+    if (fits_lanes(shared))
+        hpgc_load_terminals(base, piece, sums);
 }
 
 static hpgc_status load(problem *base, run *call, intake *found)
