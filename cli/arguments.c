@@ -73,6 +73,8 @@ hpgc_status parse_arguments(const command *which, int count, char **arguments, s
         if (!replaced && !(is_output ? chosen->output : chosen->operands[i]))
             return FAIL(HPGC_INVALID, "no %s was given", which->operands[i]);
     }
+    if (which->check)
+        TRY(which->check(chosen));
     return hpgc_options_resolve(&chosen->run, &(hpgc_options){0});
 }
 

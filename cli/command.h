@@ -23,6 +23,7 @@ typedef struct command {
     hpgc_status (*run)(const settings *chosen, json_t *report);
     void (*print)(const json_t *report); /* for people */
     const char *instead;                 /* an option that may take the place of the operands */
+    hpgc_status (*check)(const settings *chosen); /* optional: fails on wrong usage */
 } command;
 
 extern const command *const COMMANDS[]; /* ends with NULL */

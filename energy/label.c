@@ -133,6 +133,22 @@ hpgc_status hpgc_label_watched(const hpgc_model *model, const hpgc_search *searc
                       &(request){search_frame, search, .watcher = watcher, .result = result});
 }
 
+hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_model *model,
+                              const hpgc_search *search, int32_t *labels, hpgc_labelling *result)
+{
+    const request asked = {search_frame, search, .lasting = labeller != NULL, .labels = labels,
+                           .result = result};
+    const size_t limit = call->options.memory_limit, whole = call->account->limit;
+    call->options.memory_limit =
+        whole ? (size_t)greater(1, (int64_t)(whole - call->account->used)) : 0;
+    if (labeller)
+        labeller->account.limit = call->options.memory_limit;
+    const hpgc_status status =
+        labeller ? serve(labeller, model, call, &asked) : serve_once(model, call, &asked);
+    call->options.memory_limit = limit;
+    return status;
+}
+
 hpgc_status hpgc_label(const hpgc_model *model, const hpgc_search *search,
                        const hpgc_options *options, int32_t *labels, hpgc_labelling *result)
 {

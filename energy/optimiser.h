@@ -108,4 +108,8 @@ hpgc_status hpgc_cut_for(optimiser *self, problem *graph, int label, uint8_t *si
 hpgc_status hpgc_label_watched(const hpgc_model *model, const hpgc_search *search, run *call,
                                const move_watcher *watcher, hpgc_labelling *result);
 
+/* The same as a step of a longer call, in the memory that it has left. `labeller` may be NULL. */
+hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_model *model,
+                              const hpgc_search *search, int32_t *labels, hpgc_labelling *result);
+
 #endif

@@ -31,6 +31,8 @@ hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes
     TRY(hpgc_run_plan(call, options, nodes));
     call->progress = (hpgc_progress){"starting", 0};
     call->progress_held = false;
+    call->part[0] = 0;
+    call->part[1] = 1;
     call->next_report = 0;
     atomic_init(&call->cancelled, false);
     hpgc_hire(&call->hired, call->workers, call->options.pin);
@@ -53,6 +55,7 @@ void hpgc_run_report(run *call, const char *stage, double fraction)
     if (call->progress_held)
         return;
     call->progress.stage = stage;
+    fraction = call->part[0] + fraction * (call->part[1] - call->part[0]);
     if (fraction > call->progress.fraction)
         call->progress.fraction = fraction;
 }

@@ -13,6 +13,7 @@ typedef struct run {
     hire hired;
     hpgc_progress progress;
     bool progress_held; /* during a step of a longer method, which speaks for it */
+    double part[2];     /* of the whole, which the fractions that are reported now run over */
     double next_report;
     atomic_bool cancelled;
     struct recording *log; /* NULL, unless it is set once the run has begun */
