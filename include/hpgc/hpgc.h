@@ -15,5 +15,6 @@
 #include <hpgc/options.h>
 #include <hpgc/profile.h>
 #include <hpgc/status.h>
+#include <hpgc/stereo.h>
 
 #endif

@@ -10,6 +10,15 @@ from hpgc._run import Options
 from hpgc.binary import UNDECIDED, BinaryLabelling, minimise_binary
 from hpgc.cuts import Cut, Network, cut, cut_grid
 from hpgc.denoising import Denoised, denoise
+from hpgc.disparity import (
+    Disparities,
+    StereoErrors,
+    StereoStream,
+    stereo,
+    stereo_errors,
+    stereo_points,
+    stereo_preview,
+)
 from hpgc.graph import Flows, Graph
 from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
@@ -21,6 +30,7 @@ __all__ = [
     "BinaryLabelling",
     "Cut",
     "Denoised",
+    "Disparities",
     "Flows",
     "Graph",
     "Grid",
@@ -31,6 +41,8 @@ __all__ = [
     "Network",
     "NotSolvedError",
     "Options",
+    "StereoErrors",
+    "StereoStream",
     "TooLargeError",
     "UncertifiedError",
     "__version__",
@@ -43,4 +55,8 @@ __all__ = [
     "label",
     "minimise_binary",
     "profile",
+    "stereo",
+    "stereo_errors",
+    "stereo_points",
+    "stereo_preview",
 ]

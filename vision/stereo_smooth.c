@@ -1,0 +1,136 @@
+/* The costs and a smoothness, as a model for the optimisers. */
+#include "energy/optimiser.h"
+#include "vision/stereo.h"
+
+/* Across the strongest edge this much of the weight is left. It falls by e in so many levels. */
+static const double EDGE_SHARE = 0.2, EDGE_SCALE = 10;
+
+/* A pass over the volume takes as long for one label as for several, so it makes several planes. */
+typedef struct slicing {
+    matcher *self;
+    int first, count; /* of the labels whose planes there are; `first` is -1 at the start */
+    int16_t *planes;
+} slicing;
+
+static void slice_pixels(void *context, int64_t first, int64_t end, int worker)
+{
+    enum { CACHED = 32 };
+    const slicing *work = context;
+    const int64_t pixels = work->self->pixels, depth = work->self->depth;
+    const int16_t *costs = work->self->costs + work->first;
+    (void)worker;
+    for (int64_t start = first; start < end; start += CACHED)
+        for (int label = 0; label < work->count; label++)
+            for (int64_t pixel = start; pixel < lesser(start + CACHED, end); pixel++)
+                work->planes[label * pixels + pixel] = costs[pixel * depth + label];
+}
+
+static bool slice(void *context, int label, void *costs)
+{
+    slicing *work = context;
+    const int64_t pixels = work->self->pixels;
+    if (work->first != label - label % work->count) {
+        work->first = label - label % work->count;
+        if (hpgc_run_pieces(work->self->call, "slice", pixels, 4096, slice_pixels, work) != HPGC_OK)
+            return false;
+    }
+    memcpy(costs, work->planes + (label - work->first) * pixels,
+           (size_t)pixels * sizeof *work->planes);
+    return true;
+}
+
+/* A copy of all the costs is faster than one label's at a time, where there is memory to spare. */
+static bool is_copy_cheap(const matcher *self)
+{
+    const size_t limit = self->call->account->limit, most = (size_t)256 << 20;
+    const size_t bytes = (size_t)(self->pixels * self->plan.disparities) * sizeof(int32_t);
+    return bytes <= most && (!limit || bytes <= limit / 8);
+}
+
+typedef struct weighing {
+    matcher *self;
+    int32_t by_contrast[LEVELS];
+    int32_t *weights; /* along x, then along y */
+} weighing;
+
+static void weigh_rows(void *context, int64_t first, int64_t end, int worker)
+{
+    const weighing *work = context;
+    const matcher *self = work->self;
+    (void)worker;
+    for (int axis = X; axis <= Y; axis++)
+        for (int64_t pixel = first * self->width; pixel < end * self->width; pixel++)
+            work->weights[axis * self->pixels + pixel] =
+                work->by_contrast[self->edges[axis][pixel]];
+}
+
+/* The costs of an occluded pixel mean nothing. In their place comes a slight pull to its fill. */
+static void discount_rows(void *context, int64_t first, int64_t end, int worker)
+{
+    enum { REACH = 4, WEAKER = 10 };
+    const matcher *self = context;
+    const int pull = (int)clamp(self->plan.weight / WEAKER, 1, MAX_PIXEL_COST / REACH);
+    (void)worker;
+    for (int64_t pixel = first * self->width; pixel < end * self->width; pixel++) {
+        if (self->verdicts[pixel] == CONSISTENT)
+            continue;
+        int16_t *costs = self->costs + pixel * self->depth;
+        const int filled = self->labels[LEFT][pixel];
+        for (int label = 0; label < self->depth; label++)
+            costs[label] = (int16_t)(pull * lesser(abs(label - filled), REACH));
+    }
+}
+
+static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
+                            hpgc_labeller *labeller, bool warm)
+{
+    matcher *self = work->self;
+    const hpgc_matching *plan = &self->plan;
+    for (int contrast = 0; contrast < LEVELS; contrast++) {
+        const double share = EDGE_SHARE + (1 - EDGE_SHARE) * exp(-contrast / EDGE_SCALE);
+        work->by_contrast[contrast] =
+            (int32_t)ceil(plan->weight * (plan->contrast == HPGC_TOGGLE_YES ? share : 1));
+    }
+    TRY(for_rows(self, "weights", weigh_rows, work));
+    TRY(for_rows(self, "discount", discount_rows, self));
+
+    const ptrdiff_t cost = sizeof *self->costs;
+    const ptrdiff_t strides[] = {self->width * self->depth * cost, self->depth * cost, cost};
+    const hpgc_array weights[] = {{work->weights, HPGC_INT32},
+                                  {work->weights + self->pixels, HPGC_INT32}};
+    const bool sliced = search.method == HPGC_METHOD_EXPANSION && !is_copy_cheap(self);
+    if (sliced)
+        TRY(ALLOCATE(self->call->account, slices->count * self->pixels, slices->planes));
+    const hpgc_model model = {
+        .labels = plan->disparities,
+        .lattice = {2, {self->height, self->width}, 4},
+        .unary = {sliced ? NULL : self->costs, HPGC_INT16, sliced ? NULL : strides},
+        .fill_unary = sliced ? slice : NULL,
+        .fill_context = slices,
+        .smoothness = plan->smoothness == HPGC_SMOOTHNESS_POTTS ? HPGC_POTTS : HPGC_LINEAR,
+        .truncation = plan->truncation,
+        .weights = weights,
+    };
+    int32_t *labels = self->labels[self->reference];
+    if (!warm && !search.start.data)
+        search.start = (hpgc_array){labels, HPGC_INT32};
+    hpgc_labelling found;
+    TRY(hpgc_label_within(self->call, labeller, &model, &search, labels, &found));
+    self->result.energy = found.energy.whole;
+    self->result.cuts += found.cuts;
+    self->result.peak_bytes = (size_t)greater(
+        (int64_t)self->result.peak_bytes, (int64_t)(self->call->account->used + found.peak_bytes));
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_smooth_labels(matcher *self, const hpgc_search *asked, hpgc_labeller *labeller,
+                               bool warm)
+{
+    weighing work = {self};
+    slicing slices = {self, -1, asked->seed ? 1 : DEPTH_UNIT};
+    TRY(ALLOCATE(self->call->account, 2 * self->pixels, work.weights));
+    const hpgc_status status = optimise(&work, &slices, *asked, labeller, warm);
+    hpgc_release(work.weights);
+    hpgc_release(slices.planes);
+    return status;
+}
