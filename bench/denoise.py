@@ -64,7 +64,9 @@ def main() -> None:
     parser.add_argument("--sigmas", nargs="+", type=float, default=[5, 15, 30])
     parser.add_argument("--threads", type=int)
     chosen = parser.parse_args()
-    print("picture    type     sigma estimated cuts dB:noisy    hpgc skimage ms:hpgc skimage  ratio")
+    print(
+        "picture    type     sigma estimated cuts dB:noisy    hpgc skimage ms:hpgc skimage  ratio"
+    )
     for name in chosen.pictures:
         for kind in chosen.types:
             for sigma in chosen.sigmas:

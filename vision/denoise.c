@@ -1,6 +1,7 @@
 /* The public call: from a picture to levels, channel by channel, and back. */
 #include "vision/denoise.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "graph/grid_problem.h"
@@ -215,6 +216,19 @@ static hpgc_status solve_channels(denoising *self, int32_t *levels)
     return HPGC_OK;
 }
 
+/* Values are read as floats, which must be able to tell 256 levels apart. */
+static hpgc_status check_resolution(const denoising *self)
+{
+    const hpgc_type type = self->view.first.type;
+    const float magnitude = fmaxf(-self->least, self->greatest);
+    const bool rounded = type == HPGC_FLOAT64 || (!is_real(type) && magnitude > 1 / FLT_EPSILON);
+    const double range = (double)self->greatest - self->least;
+    if (rounded && range > 0 && range < 256.0 * FLT_EPSILON * magnitude)
+        return FAIL(HPGC_INVALID, "the picture's values are all too near %g: subtract that first",
+                    self->least);
+    return HPGC_OK;
+}
+
 static hpgc_status denoise(denoising *self, void *clean)
 {
     run *call = self->call;
@@ -226,6 +240,7 @@ static hpgc_status denoise(denoising *self, void *clean)
     if (call->options.verify && can_bisect(self))
         return FAIL(HPGC_INVALID, "bisection has no certificate to verify: choose another method");
     TRY(hpgc_image_range(call, view, &self->least, &self->greatest));
+    TRY(check_resolution(self));
     TRY(add_holes(self, &self->asked.holes, true));
     TRY(add_holes(self, &self->asked.known, false));
     TRY(run_pass(count_greys, (pass){self}, &greys));

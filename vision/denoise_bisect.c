@@ -20,7 +20,7 @@
 
 enum {
     BAND_PIXELS = 16384,
-    SWEEPS = 40, /* were fastest at 8 bits */
+    SWEEPS = 40, /* fastest for a picture of 8 bits; a volume repays twice as many */
     SWEEPS_FOR_A_BIT = 14,
     STAGGER = 272, /* keeps the planes of a power of two from sharing the cache's sets */
 };
@@ -97,7 +97,8 @@ static hpgc_status find_starting_flow(const bisection *self)
     const int64_t bands = clamp(self->task->view.pixels / BAND_PIXELS, 1, self->shape.size[axis]);
     sweep_turn turn = {self, {1, 1, 1}};
     turn.parts[axis] = bands;
-    for (int64_t left = SWEEPS + SWEEPS_FOR_A_BIT * greater(0, self->bits - 8); left > 0; left--) {
+    const int sweeps = axis == Z ? 2 * SWEEPS : SWEEPS;
+    for (int64_t left = sweeps + SWEEPS_FOR_A_BIT * greater(0, self->bits - 8); left > 0; left--) {
         turn.damping = (int)lesser(left, 3); /* the last ones settle the overshoot */
         for (turn.parity = 0; turn.parity < lesser(2, bands); turn.parity++) {
             const int32_t tasks = (int32_t)((bands + 1 - turn.parity) / 2);

@@ -96,7 +96,7 @@ static double usual_smoothness(const denoising *self, const noise_survey *found)
     if (model->noise == HPGC_NOISE_FLIPS) /* just under half of D, which keeps thin lines */
         return found->flips > 0 || self->asked.flip > 0 ? fmax(1.4, 0.45 * self->data_unit) : 0;
     if (model->noise == HPGC_NOISE_IMPULSE) {
-        const double linear = model->flip > 0 ? 0.34 + 1.5 * fmin(model->flip, 0.5) : 0;
+        const double linear = 0.34 + 1.5 * fmin(model->flip, 0.5);
         return has_quadratic_prior(self) ? linear / fmax(detail / 2, self->step) : linear;
     }
     if (sigma == 0)
