@@ -14,6 +14,7 @@
 #include <hpgc/network.h>
 #include <hpgc/options.h>
 #include <hpgc/profile.h>
+#include <hpgc/segment.h>
 #include <hpgc/status.h>
 #include <hpgc/stereo.h>
 

@@ -1,0 +1,181 @@
+/* Checks a request to segment, and hands it to its method. */
+#include "vision/segment.h"
+
+#include <float.h>
+
+#include "graph/grid_problem.h"
+#include "runtime/status.h"
+
+/* What a method does with a request. The fields that it has no use for are refused. */
+enum {
+    SEEDED = 1,   /* needs seeds of two classes */
+    BINARY = 2,   /* takes no more than two */
+    REGIONAL = 4, /* uses `regional`, `probabilities` and `flux` */
+    BANDED = 8,
+    DIAGONAL = 16, /* has 8 neighbours in 2D by default, not 4 */
+};
+
+typedef struct method_row {
+    const char *name;
+    segment_function *solve;
+    unsigned traits;
+} method_row;
+
+static const method_row METHODS[] = {
+    [HPGC_SEGMENT_AUTO] = {"auto"},
+    [HPGC_SEGMENT_CUT] = {"cut"},
+    [HPGC_SEGMENT_GRABCUT] = {"grabcut"},
+
+    [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker"},
+    [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path"},
+    [HPGC_SEGMENT_WATERSHED] = {"watershed"},
+    [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed"},
+
+    [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese"},
+    [HPGC_SEGMENT_SHAPE] = {"shape"},
+    [HPGC_SEGMENT_COLOUR_SEARCH] = {"colour-search"},
+};
+
+const char *hpgc_segment_method_name(hpgc_segment_method method)
+{
+    return (unsigned)method < COUNT_OF(METHODS) ? METHODS[method].name : NULL;
+}
+
+const char *hpgc_regional_name(hpgc_regional regional)
+{
+    static const char *const NAMES[] = {"auto",     "none",    "histograms",
+                                        "mixtures", "textons", "probabilities"};
+    return (unsigned)regional < COUNT_OF(NAMES) ? NAMES[regional] : NULL;
+}
+
+const char *hpgc_boundary_name(hpgc_boundary kind)
+{
+    static const char *const NAMES[] = {"contrast", "constant"};
+    return (unsigned)kind < COUNT_OF(NAMES) ? NAMES[kind] : NULL;
+}
+
+static hpgc_status check_ranges(const hpgc_segmenter *asked)
+{
+    static const double MOST = 1e6;
+    const struct {
+        const char *name;
+        double value, least, most;
+    } fields[] = {
+        {"method", asked->method, 0, COUNT_OF(METHODS) - 1},
+        {"regional", asked->regional, 0, HPGC_REGIONAL_PROBABILITIES},
+        {"boundary", asked->boundary, 0, HPGC_BOUNDARY_CONSTANT},
+        {"classes", asked->classes, asked->classes ? 2 : 0, HPGC_MAX_CLASSES},
+        {"components", asked->components, 0, HPGC_MAX_COMPONENTS},
+        {"smoothness", asked->smoothness, asked->smoothness != 0 ? 1 / MOST : 0, MOST},
+        {"sigma", asked->sigma, 0, FLT_MAX},
+        {"flux", asked->flux, -MOST, MOST},
+        {"rounds", asked->rounds, 0, MOST},
+        {"band", asked->band, 0, MOST},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (!(fields[i].value >= fields[i].least && fields[i].value <= fields[i].most))
+            return FAIL(HPGC_INVALID, "%s is %g, but must be from %g to %g", fields[i].name,
+                        fields[i].value, fields[i].least, fields[i].most);
+    return HPGC_OK;
+}
+
+static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *method)
+{
+    const bool given = asked->probabilities.data;
+    if (!method->solve)
+        return FAIL(HPGC_INVALID, "this build has no %s method", method->name);
+    if (!(method->traits & REGIONAL) &&
+        (asked->regional > HPGC_REGIONAL_NONE || given || asked->flux != 0))
+        return FAIL(HPGC_INVALID, "the %s method takes no regional or flux term", method->name);
+    if (!(method->traits & BANDED) && asked->band)
+        return FAIL(HPGC_INVALID, "the %s method takes no band", method->name);
+    if (!given && (asked->regional == HPGC_REGIONAL_PROBABILITIES || asked->classes))
+        return FAIL(HPGC_INVALID, "the probabilities are missing");
+    if (given && asked->regional && asked->regional != HPGC_REGIONAL_PROBABILITIES)
+        return FAIL(HPGC_INVALID, "probabilities are given, but the regional term is %s",
+                    hpgc_regional_name(asked->regional));
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
+                                    const hpgc_segmenter *asked)
+{
+    *task = (segmentation){.asked = asked ? *asked : (hpgc_segmenter){0}};
+    hpgc_segmenter *own = &task->asked;
+    TRY(hpgc_image_of(picture, "the picture", &task->edges.picture.view));
+    TRY(check_ranges(own));
+    if (own->method == HPGC_SEGMENT_AUTO)
+        own->method = (own->box || own->lasso.data) && !own->probabilities.data
+                          ? HPGC_SEGMENT_GRABCUT
+                          : HPGC_SEGMENT_CUT;
+    const method_row *method = &METHODS[own->method];
+    TRY(check_use(own, method));
+    if (!own->neighbours)
+        own->neighbours = picture->dimensions == 3 ? 6 : method->traits & DIAGONAL ? 8 : 4;
+    task->lattice = (hpgc_lattice){picture->dimensions, .neighbours = own->neighbours};
+    memcpy(task->lattice.shape, picture->shape, sizeof picture->shape);
+    return hpgc_check_stencil(&task->lattice);
+}
+
+static hpgc_status weigh_boundary(segmentation *task)
+{
+    shading picture = task->edges.picture;
+    TRY(hpgc_image_range(task->call, &picture.view, &picture.least, &picture.greatest));
+    task->edges = hpgc_boundary_of(&picture, task->asked.neighbours);
+    if (task->asked.boundary == HPGC_BOUNDARY_CONSTANT)
+        return HPGC_OK;
+    if (task->asked.sigma > 0) {
+        const double sigmas = ((double)picture.greatest - picture.least) / task->asked.sigma;
+        task->edges.beta = (float)fmin(sigmas * sigmas / 2, 1e30);
+        return HPGC_OK;
+    }
+    const box whole = whole_of(&picture.view);
+    contrast_sums sums = {0};
+    TRY(hpgc_sum_contrasts(task->call, &picture, &whole, &sums));
+    task->edges.beta = hpgc_beta_of(&sums);
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_segmentation_open(segmentation *task)
+{
+    const method_row *method = &METHODS[task->asked.method];
+    TRY(hpgc_read_seeds(task));
+    if (method->traits & SEEDED)
+        TRY(hpgc_require_seeds(task));
+    if (method->traits & BINARY && task->classes > 2)
+        return FAIL(HPGC_INVALID, "the %s method takes two classes, but there is a seed of %d",
+                    method->name, task->classes);
+    task->result = (hpgc_segmented){task->asked.method, task->classes};
+    TRY(weigh_boundary(task));
+    return ALLOCATE(task->call->account, view_of(task)->pixels, task->labels);
+}
+
+void hpgc_segmentation_close(segmentation *task)
+{
+    hpgc_release(task->seeds);
+    hpgc_release(task->labels);
+}
+
+hpgc_status hpgc_segment(const hpgc_image *picture, const hpgc_segmenter *segmenter,
+                         const hpgc_options *options, uint8_t *labels, hpgc_segmented *result)
+{
+    run call;
+    segmentation task;
+    TRY(hpgc_segmentation_check(&task, picture, segmenter));
+    if (!labels)
+        return FAIL(HPGC_INVALID, "the place for the labels is NULL");
+    TRY(hpgc_run_begin(&call, options, view_of(&task)->pixels));
+    task.call = &call;
+    hpgc_status status = hpgc_segmentation_open(&task);
+    if (status == HPGC_OK)
+        status = METHODS[task.asked.method].solve(&task);
+    if (status == HPGC_OK)
+        memcpy(labels, task.labels, (size_t)view_of(&task)->pixels);
+    task.result.threads = call.workers;
+    task.result.peak_bytes = call.account->peak;
+    if (status == HPGC_OK && result)
+        *result = task.result;
+    hpgc_segmentation_close(&task);
+    hpgc_run_end(&call);
+    return status;
+}

@@ -1,0 +1,50 @@
+/* A checked request to segment, as each method gets it. The table of methods is in segment.c. */
+#ifndef HPGC_VISION_SEGMENT_H
+#define HPGC_VISION_SEGMENT_H
+
+#include <hpgc/grid.h>
+#include <hpgc/segment.h>
+
+#include "vision/boundary.h"
+
+typedef struct segmentation {
+    run *call;
+    hpgc_segmenter asked; /* with its method and neighbours chosen */
+    hpgc_lattice lattice;
+    boundary edges; /* holds the picture */
+
+    uint8_t *seeds; /* for each pixel, with HPGC_BACKGROUND outside the box and the lasso */
+    int64_t seeded[HPGC_MAX_CLASSES + 1]; /* how many pixels have each seed; some may have none */
+    int classes;                          /* the greatest seed, and at least 2 */
+    box area; /* holds every pixel that is no background seed, and its neighbours */
+
+    /* A method writes these, which start as zeros, and the result's energy, exact and cuts. */
+    uint8_t *labels;
+    hpgc_segmented result;
+} segmentation;
+
+typedef hpgc_status segment_function(segmentation *task);
+
+/* Checks the picture and the request, reading no pixels. */
+hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
+                                    const hpgc_segmenter *asked);
+
+/* Fills in the rest, once `call` is set. Close it whether or not this succeeds. */
+hpgc_status hpgc_segmentation_open(segmentation *task);
+void hpgc_segmentation_close(segmentation *task);
+
+/* Sets `seeds`, `seeded`, `classes` and `area` from the request. */
+hpgc_status hpgc_read_seeds(segmentation *task);
+
+/* Sets the last three from `seeds`. */
+hpgc_status hpgc_survey_seeds(segmentation *task);
+
+/* Fails, naming the empty class, unless two classes have seeds. */
+hpgc_status hpgc_require_seeds(const segmentation *task);
+
+INLINE const image *view_of(const segmentation *task)
+{
+    return &task->edges.picture.view;
+}
+
+#endif
