@@ -192,7 +192,8 @@ const command STEREO_COMMAND = {
     {"left", "right"},
     "Find disparities and depths from two pictures",
     "The pictures are rectified: left pixel (x, y) shows what right pixel (x - d, y) does.\n"
-    "Options that are left out take the preset's values; its method is expansion.\n\n"
+    "Options that are left out take the preset's values. The method is expansion, of\n"
+    "which accurate makes one cycle unless --cycles asks for more.\n\n"
     "-o writes d in pixels as .pfm, .npy or .tif, or 256 d as a 16-bit .png.\n\n"
     "Example: hpgc stereo left.png right.png --disparities 64 -o d.pfm --preview d.png",
     {{MATCHING_OPTIONS},

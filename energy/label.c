@@ -136,8 +136,8 @@ hpgc_status hpgc_label_watched(const hpgc_model *model, const hpgc_search *searc
 hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_model *model,
                               const hpgc_search *search, int32_t *labels, hpgc_labelling *result)
 {
-    const request asked = {search_frame, search, .lasting = labeller != NULL, .labels = labels,
-                           .result = result};
+    request asked = {search_frame, search, .lasting = labeller != NULL, .result = result};
+    asked.labels = labels;
     const size_t limit = call->options.memory_limit, whole = call->account->limit;
     call->options.memory_limit =
         whole ? (size_t)greater(1, (int64_t)(whole - call->account->used)) : 0;

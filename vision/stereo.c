@@ -42,8 +42,7 @@ static hpgc_status smooth(hpgc_stereo_stream *stream, matcher *self)
 {
     const int64_t frame[] = {self->width, self->height, self->plan.min_disparity,
                              self->plan.disparities};
-    /* Edge-aware means give a better start than a frame that has moved, so they keep only flows. */
-    const bool warm = self->plan.window && memcmp(stream->latest, frame, sizeof frame) == 0;
+    const bool warm = memcmp(stream->latest, frame, sizeof frame) == 0;
     memset(stream->latest, 0, sizeof frame);
     TRY(hpgc_smooth_labels(self, &self->plan.search, stream->labeller, warm));
     memcpy(stream->latest, frame, sizeof frame);

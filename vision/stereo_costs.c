@@ -99,6 +99,11 @@ static void along_rows(void *context, int64_t first, int64_t end, int worker)
     }
 }
 
+static bool goes_on(const matcher *self, int64_t y, int worker)
+{
+    return y % 64 || !hpgc_run_cancelled(self->call, worker);
+}
+
 static void along_columns(void *context, int64_t first, int64_t end, int worker)
 {
     const aggregation *work = context;
@@ -108,9 +113,9 @@ static void along_columns(void *context, int64_t first, int64_t end, int worker)
     int16_t *spare = scratch_of(self, worker);
     for (int64_t x = first; window > 1 && x < end && !hpgc_run_cancelled(self->call, worker); x++)
         self->kernel->sum_windows(run_at(self, x, height), width, window / 2, spare);
-    for (int64_t y = 1; !window && y < height; y++)
+    for (int64_t y = 1; !window && y < height && goes_on(self, y, worker); y++)
         gather(work, y * width + first, length, Y, -width, spare);
-    for (int64_t y = height - 1; y >= 0; y--) {
+    for (int64_t y = height - 1; y >= 0 && goes_on(self, y, worker); y--) {
         const int64_t pixel = y * width + first;
         if (!window && y < height - 1)
             gather(work, pixel, length, Y, width, spare);

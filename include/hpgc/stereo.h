@@ -87,7 +87,7 @@ HPGC_API hpgc_status hpgc_stereo(const hpgc_image *left, const hpgc_image *right
                                  const hpgc_matching *matching, const hpgc_options *options,
                                  float *disparity, uint8_t *occluded, hpgc_stereo_result *result);
 
-/* For video: starts each frame from the last one's disparities and flows, in the same memory. */
+/* For video: starts each frame from the last one's disparities, in the same memory. */
 typedef struct hpgc_stereo_stream hpgc_stereo_stream;
 
 /* It keeps the allocator and memory limit of `options` for life. */

@@ -175,7 +175,8 @@ def _match(
     with Run(rest) as run:
         outputs = disparity.ctypes.data, occluded.ctypes.data, result
         function(left, right, matching, run.options, *outputs)
-    return Disparities(disparity, **result.unpack() | {"occluded": occluded})
+    fields: dict[str, Any] = result.unpack() | {"occluded": occluded}
+    return Disparities(disparity, **fields)
 
 
 def stereo(
@@ -186,7 +187,7 @@ def stereo(
 
 
 class StereoStream:
-    """For video: starts each frame from the last one's disparities and flows."""
+    """For video: starts each frame from the last one's disparities, in the same memory."""
 
     def __init__(self, *, memory_limit: int | None = None) -> None:
         self._handle = Handle(_create, _free, hpgc_options(memory_limit=memory_limit))
