@@ -17,8 +17,8 @@
 
 enum { UNPAIRED = -2, POLL_NODES = 1 << 14, MOST_PASSES = 3 };
 
-/* At least 1, which admits every node's heaviest edge. */
-static const double MOST_STRAIN = 1.5;
+/* Just enough to admit every node's heaviest edge. 1.5 nearly doubles the iterations on noise. */
+static const double MOST_STRAIN = 1.01;
 /* Relaxation alone settles a node whose ground is this share of its edges. */
 static const double GROUNDED = 0.5;
 /* Passes go on until the nodes are this many times fewer. */
