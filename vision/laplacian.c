@@ -17,7 +17,7 @@
 
 enum { UNPAIRED = -2, POLL_NODES = 1 << 14, MOST_PASSES = 3 };
 
-/* Just enough to admit every node's heaviest edge. 1.5 nearly doubles the iterations on noise. */
+/* Just enough to admit every node's heaviest edge. */
 static const double MOST_STRAIN = 1.01;
 /* Relaxation alone settles a node whose ground is this share of its edges. */
 static const double GROUNDED = 0.5;
@@ -44,7 +44,7 @@ typedef struct coarsening {
     run *call;
     const laplacian *graph; /* of this pass */
     int32_t groups;
-    float *mass;
+    float *mass, *group_mass;
     int32_t *group;
     int32_t *first, *next; /* each group's members, as a list that ends with LEFT_OUT */
     double *tie;           /* to each group, from the one whose row is being made; otherwise 0 */
@@ -53,6 +53,7 @@ typedef struct coarsening {
 static void lay_out(coarsening *self, arena *from, int32_t nodes)
 {
     CARVE(from, nodes, self->mass);
+    CARVE(from, nodes, self->group_mass);
     CARVE(from, nodes, self->group);
     CARVE(from, nodes, self->first);
     CARVE(from, nodes, self->next);
@@ -89,7 +90,8 @@ static int32_t partner_of(const coarsening *self, int32_t v)
     int32_t partner = v;
     for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e++) {
         const int32_t u = graph->edges[e].to, group = self->group[u];
-        const float ease = graph->edges[e].weight * (lightness + 1 / self->mass[u]);
+        const float mass = *(group < 0 ? &self->mass[u] : &self->group_mass[group]);
+        const float ease = graph->edges[e].weight * (lightness + 1 / mass);
         const bool allowed = (ease * MOST_STRAIN >= 1) & (group != LEFT_OUT);
         const float merit = (float)allowed * ease * (group == UNPAIRED ? 1 : 0x1p-20F);
         partner = merit > best ? u : partner;
@@ -108,11 +110,13 @@ static hpgc_status pair_up(coarsening *self)
         const int32_t u = partner_of(self, v);
         if (self->group[u] == UNPAIRED) {
             self->first[self->groups] = u;
+            self->group_mass[self->groups] = self->mass[u];
             self->next[u] = LEFT_OUT;
             self->group[u] = self->groups++;
         }
         if (u != v) {
             self->group[v] = self->group[u];
+            self->group_mass[self->group[u]] += self->mass[v];
             self->next[v] = self->first[self->group[u]];
             self->first[self->group[u]] = v;
         }
@@ -120,7 +124,7 @@ static hpgc_status pair_up(coarsening *self)
     return HPGC_OK;
 }
 
-/* Sums edges, grounds and masses over the groups. Edges to what is left out become ground. */
+/* Sums edges and grounds over the groups. Edges to what is left out become ground. */
 static hpgc_status contract(coarsening *self, laplacian *coarse)
 {
     const laplacian *graph = self->graph;
@@ -130,10 +134,8 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
         TRY(poll_at(self, g));
         const int64_t start = end;
         double ground = 0;
-        float mass = 0;
         for (int32_t v = self->first[g]; v != LEFT_OUT; v = self->next[v]) {
             ground += graph->ground[v];
-            mass += self->mass[v];
             for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e++) {
                 const int32_t to = self->group[graph->edges[e].to];
                 if (to == LEFT_OUT) {
@@ -151,7 +153,7 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
         }
         coarse->row[g + 1] = end;
         coarse->ground[g] = ground;
-        self->mass[g] = mass; /* no later group has a member as early as g */
+        self->mass[g] = self->group_mass[g];
     }
     return HPGC_OK;
 }
