@@ -68,7 +68,8 @@ static void offer_neighbours(forest *self, int64_t v, double cost_so_far)
         if (place == SETTLED || self->lattice->seeds[u])
             continue;
         const float weight = weight_towards(&self->rose, v, k);
-        const double cost = self->whole_paths ? cost_so_far + 1.0 / (weight + LEAST_WEIGHT) : -weight;
+        const double cost =
+            self->whole_paths ? cost_so_far + 1.0 / (weight + LEAST_WEIGHT) : -weight;
         if (place == UNSEEN || cost < self->heap[place].cost) {
             self->labels[u] = self->labels[v];
             sift_up(self, place == UNSEEN ? ++self->offers : place,

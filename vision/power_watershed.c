@@ -41,7 +41,7 @@ typedef struct flooding {
     laplacian system;
     multigrid solver;
     uint8_t *labels;
-    float *probabilities;
+    float *chances;
 } flooding;
 
 INLINE hpgc_status poll_at(const flooding *self, int64_t item)
@@ -174,19 +174,19 @@ static hpgc_status walk_plateaus(flooding *self, const tie *ties, int64_t count)
     TRY(hpgc_multigrid_make(&self->solver, self->call, &self->system));
     for (int32_t node = 0; node < self->system.nodes; node++)
         mixture_of(self, base + node)[last] = 1;
-    for (int class = 0; class < last; class++) {
+    for (int c = 0; c < last; c++) {
         memset(self->solver.load, 0, (size_t)self->system.nodes * sizeof *self->solver.load);
         for (int64_t i = 0; i < count; i++) {
             TRY(poll_at(self, i));
             const basin *a = &self->basins[ties[i].ends[0]], *b = &self->basins[ties[i].ends[1]];
             if (b->mixture != UNDECIDED)
-                self->solver.load[a->node - 1] += mixture_of(self, b->mixture)[class];
+                self->solver.load[a->node - 1] += mixture_of(self, b->mixture)[c];
         }
         TRY(hpgc_multigrid_solve(&self->solver, 0, 0));
         for (int32_t node = 0; node < self->system.nodes; node++) {
-            float *chances = mixture_of(self, base + node);
-            chances[class] = as_chance(self->solver.solution[node]);
-            chances[last] = as_chance(chances[last] - chances[class]);
+            float *mixture = mixture_of(self, base + node);
+            mixture[c] = as_chance(self->solver.solution[node]);
+            mixture[last] = as_chance(mixture[last] - mixture[c]);
         }
     }
     for (int64_t i = 0; i < 2 * count; i++) {
@@ -239,12 +239,12 @@ static hpgc_status write_labels(const flooding *self)
     const seeded_lattice *lattice = self->lattice;
     for (int32_t v = 0; v < lattice->pixels; v++) {
         TRY(poll_at(self, v));
-        const float *chances = mixture_of(self, self->basins[root_of(self->basins, v)].mixture);
+        const float *mixture = mixture_of(self, self->basins[root_of(self->basins, v)].mixture);
         int best = 0;
-        for (int class = 0; class < lattice->classes; class++) {
-            best = chances[class] > chances[best] ? class : best;
-            if (self->probabilities)
-                self->probabilities[class * lattice->pixels + v] = chances[class];
+        for (int c = 0; c < lattice->classes; c++) {
+            best = mixture[c] > mixture[best] ? c : best;
+            if (self->chances)
+                self->chances[c * lattice->pixels + v] = mixture[c];
         }
         self->labels[v] = (uint8_t)(best + 1);
     }
@@ -255,8 +255,8 @@ static hpgc_status flood(flooding *self)
 {
     TRY(ALLOCATE(self->call->account, self->lattice->pixels, self->basins));
     TRY(add_mixtures(self, self->lattice->classes + 1));
-    for (int class = 0; class < self->lattice->classes; class++)
-        mixture_of(self, class + 1)[class] = 1;
+    for (int c = 0; c < self->lattice->classes; c++)
+        mixture_of(self, c + 1)[c] = 1;
     TRY(list_ties(self));
     TRY(sort_ties(self));
     for (int64_t first = 0, end = 1; first < self->count; end++) {
@@ -271,11 +271,11 @@ static hpgc_status flood(flooding *self)
 }
 
 hpgc_status hpgc_power_watershed(run *call, const seeded_lattice *lattice, uint8_t *labels,
-                                 float *probabilities)
+                                 float *chances)
 {
     flooding self = {call, lattice};
     self.labels = labels;
-    self.probabilities = probabilities;
+    self.chances = chances;
     const hpgc_status status = flood(&self);
     hpgc_multigrid_release(&self.solver);
     hpgc_laplacian_release(&self.system);

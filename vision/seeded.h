@@ -15,18 +15,19 @@ typedef struct seeded_lattice {
     int neighbours;
     /*
      * For each direction from neighbours / 2 on, the weight of every pixel's edge that way: finite,
-     * not negative, and about 1 at most. Those of edges that leave the lattice are not read.
+     * not negative, and but for the watersheds at most 1. Edges that leave the lattice are not
+     * read.
      */
     const float *weights[MAX_NEIGHBOURS / 2];
     int classes;
     const uint8_t *seeds; /* 0, or a class from 1 on; there is at least one */
 } seeded_lattice;
 
-/* Each writes a class from 1 on for every pixel. `probabilities`, or NULL, has a plane a class. */
+/* Each writes a class from 1 on for every pixel. `chances`, or NULL, has a plane a class. */
 hpgc_status hpgc_random_walker(run *call, const seeded_lattice *lattice, uint8_t *labels,
-                               float *probabilities);
+                               float *chances);
 hpgc_status hpgc_power_watershed(run *call, const seeded_lattice *lattice, uint8_t *labels,
-                                 float *probabilities);
+                                 float *chances);
 hpgc_status hpgc_shortest_path_forest(run *call, const seeded_lattice *lattice, uint8_t *labels);
 hpgc_status hpgc_spanning_forest(run *call, const seeded_lattice *lattice, uint8_t *labels);
 
@@ -37,7 +38,7 @@ hpgc_status hpgc_spanning_forest(run *call, const seeded_lattice *lattice, uint8
 typedef struct compass {
     int64_t stride[MAX_NEIGHBOURS];
     const float *weights[MAX_NEIGHBOURS];
-    int64_t shift[MAX_NEIGHBOURS];        /* from a pixel to where its edge's weight is kept */
+    int64_t shift[MAX_NEIGHBOURS];      /* from a pixel to where its edge's weight is kept */
     uint32_t all, down[AXES], up[AXES]; /* sets of directions */
 } compass;
 

@@ -26,10 +26,10 @@ static const method_row METHODS[] = {
     [HPGC_SEGMENT_CUT] = {"cut"},
     [HPGC_SEGMENT_GRABCUT] = {"grabcut"},
 
-    [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker"},
-    [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path"},
-    [HPGC_SEGMENT_WATERSHED] = {"watershed"},
-    [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed"},
+    [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker", hpgc_spread_seeds, SEEDED},
+    [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path", hpgc_spread_seeds, SEEDED},
+    [HPGC_SEGMENT_WATERSHED] = {"watershed", hpgc_spread_seeds, SEEDED},
+    [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed", hpgc_spread_seeds, SEEDED},
 
     [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese"},
     [HPGC_SEGMENT_SHAPE] = {"shape"},

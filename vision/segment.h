@@ -25,6 +25,9 @@ typedef struct segmentation {
 
 typedef hpgc_status segment_function(segmentation *task);
 
+/* The random walker, the shortest-path forest and both watersheds. */
+segment_function hpgc_spread_seeds;
+
 /* Checks the picture and the request, reading no pixels. */
 hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
                                     const hpgc_segmenter *asked);

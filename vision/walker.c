@@ -1,8 +1,8 @@
 /*
  * The random walker (Grady 2006). The chance that a walk from a pixel first meets a seed of one
- * class is harmonic: at each unseeded pixel it is the weighted mean of its neighbours'. So it solves
- * a system in the Laplacian of the unseeded pixels, grounded by their edges to seeds. The chances
- * sum to 1, which gives the last class's without a solve.
+ * class is harmonic: at each unseeded pixel it is the weighted mean of its neighbours'. So it
+ * solves a system in the Laplacian of the unseeded pixels, grounded by their edges to seeds. The
+ * chances sum to 1, which gives the last class's without a solve.
  */
 #include "runtime/status.h"
 #include "vision/laplacian.h"
@@ -17,9 +17,9 @@ typedef struct walk {
     laplacian system;
     multigrid solver;
     float *best, *taken; /* for each node, the greatest of the chances so far, and their sum */
-    int class;
+    int seed;            /* of the class in hand */
     uint8_t *labels;
-    float *probabilities;
+    float *chances;
 } walk;
 
 INLINE float conductance(const walk *self, int64_t v, int k)
@@ -96,7 +96,7 @@ static void load_class(void *context, int64_t first, int64_t end, int worker)
         double load = 0;
         for (uint32_t ways = grounded ? ways_from(self->lattice, &self->rose, v) : 0; ways;) {
             const int k = take_way(&ways);
-            if (seeds[v + self->rose.stride[k]] == self->class)
+            if (seeds[v + self->rose.stride[k]] == self->seed)
                 load += conductance(self, v, k);
         }
         self->solver.load[self->node[v]] = load;
@@ -109,21 +109,21 @@ static void take_class(void *context, int64_t first, int64_t end, int worker)
     const walk *self = context;
     const seeded_lattice *lattice = self->lattice;
     for (int64_t v = first; v < end; v++) {
-        float chance = (float)(lattice->seeds[v] == self->class);
+        float chance = (float)(lattice->seeds[v] == self->seed);
         if (lattice->seeds[v]) {
             self->labels[v] = lattice->seeds[v];
         } else {
             const int32_t node = self->node[v];
-            chance = as_chance(self->class < lattice->classes ? self->solver.solution[node]
-                                                              : 1 - self->taken[node]);
+            chance = as_chance(self->seed < lattice->classes ? self->solver.solution[node]
+                                                             : 1 - self->taken[node]);
             self->taken[node] += chance;
             if (chance > self->best[node]) {
                 self->best[node] = chance;
-                self->labels[v] = (uint8_t)self->class;
+                self->labels[v] = (uint8_t)self->seed;
             }
         }
-        if (self->probabilities)
-            self->probabilities[(self->class - 1) * lattice->pixels + v] = chance;
+        if (self->chances)
+            self->chances[(self->seed - 1) * lattice->pixels + v] = chance;
     }
 }
 
@@ -135,21 +135,21 @@ static hpgc_status solve_classes(walk *self, run *call)
     TRY(hpgc_multigrid_make(&self->solver, call, &self->system));
     TRY(ALLOCATE(call->account, self->system.nodes, self->best));
     TRY(ALLOCATE(call->account, self->system.nodes, self->taken));
-    for (self->class = 1; self->class <= solves; self->class++) {
+    for (self->seed = 1; self->seed <= solves; self->seed++) {
         TRY(hpgc_run_pieces(call, "load a class", pixels, PIECE, load_class, self));
-        TRY(hpgc_multigrid_solve(&self->solver, (self->class - 1.0) / solves,
-                                 (double)self->class / solves));
+        TRY(hpgc_multigrid_solve(&self->solver, (self->seed - 1.0) / solves,
+                                 (double)self->seed / solves));
         TRY(hpgc_run_pieces(call, "take a class", pixels, PIECE, take_class, self));
     }
     return hpgc_run_pieces(call, "take a class", pixels, PIECE, take_class, self);
 }
 
 hpgc_status hpgc_random_walker(run *call, const seeded_lattice *lattice, uint8_t *labels,
-                               float *probabilities)
+                               float *chances)
 {
     walk self = {lattice, hpgc_compass_of(lattice)};
     self.labels = labels;
-    self.probabilities = probabilities;
+    self.chances = chances;
     const hpgc_status status = solve_classes(&self, call);
     hpgc_multigrid_release(&self.solver);
     hpgc_laplacian_release(&self.system);

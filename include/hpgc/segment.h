@@ -97,6 +97,15 @@ HPGC_API hpgc_status hpgc_segment(const hpgc_image *picture, const hpgc_segmente
                                   const hpgc_options *options, uint8_t *labels,
                                   hpgc_segmented *result);
 
+/*
+ * What RANDOM_WALKER (the default here) or POWER_WATERSHED labels by: the chance that a walk from a
+ * pixel first meets a seed of each class. `chances` has shape (classes, [Z,] Y, X), in the order of
+ * the labels, and `classes` is at least the greatest seed.
+ */
+HPGC_API hpgc_status hpgc_segment_chances(const hpgc_image *picture,
+                                          const hpgc_segmenter *segmenter,
+                                          const hpgc_options *options, int classes, float *chances);
+
 HPGC_END_DECLS
 
 #endif
