@@ -261,7 +261,7 @@ static hpgc_status survey(run *call, grade *at)
             at->band = greater(at->band, graph->edges[e].to - v);
         }
         at->inverse[v] = 1 / diagonal;
-        if (at->group[v] != LEFT_OUT) {
+        if (at->coarser && at->group[v] != LEFT_OUT) { /* the coarser `kept` is free as yet */
             double *after_first_member = &at->coarser->kept[at->group[v]];
             if (*after_first_member == 0)
                 *after_first_member = v + 1;

@@ -147,7 +147,7 @@ static void check_nearest(const sample *given, bool whole_paths)
 static double heaviest_forest(const sample *given, bool inside_classes)
 {
     const int64_t pixels = given->lattice.pixels;
-    int tree[MOST_PIXELS];
+    int tree[MOST_PIXELS] = {0};
     for (int v = 0; v < pixels; v++)
         tree[v] = given->lattice.seeds[v] ? -1 : v;
     double sum = 0;
