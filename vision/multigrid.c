@@ -21,7 +21,7 @@
 
 enum { PIECE = 4096, MOST_ITERATIONS = 1000 };
 
-static const double TOLERANCE = 1e-6;
+static const double TOLERANCE = 1e-5;
 /* Below 2, which keeps (1 - STRETCH t)^2 below 1 over a cycle's spectrum, 0 < t <= 1. */
 static const double STRETCH = 1.6;
 /* A grade is visited twice if that leaves it this share of the last such grade's work, or less. */

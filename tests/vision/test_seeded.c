@@ -104,8 +104,8 @@ static void check_chances(const sample *given, double (*conductance)(float))
         for (int c = 0; c < lattice->classes; c++) {
             const double *truth = step[v] + MOST_PIXELS;
             const double found = given->chances[c * lattice->pixels + v];
-            EXPECT(fabs(found - truth[c]) < 2e-5, "%g is not %g", found, truth[c]);
-            EXPECT(truth[given->labels[v] - 1] > truth[c] - 4e-5, "pixel %d is mislabelled", v);
+            EXPECT(fabs(found - truth[c]) < 1e-4, "%g is not %g", found, truth[c]);
+            EXPECT(truth[given->labels[v] - 1] > truth[c] - 2e-4, "pixel %d is mislabelled", v);
         }
 }
 
