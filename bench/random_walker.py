@@ -61,9 +61,9 @@ CASES = {
 
 
 def fastest(action: Callable[[], Any]) -> tuple[float, Any]:
-    """Of up to five runs, while they take less than half a second in all."""
+    """Of up to five runs, while they take less than a second in all."""
     seconds: list[float] = []
-    while len(seconds) < 5 and sum(seconds) < 0.5:
+    while len(seconds) < 5 and sum(seconds) < 1:
         start = time.perf_counter()
         result = action()
         seconds.append(time.perf_counter() - start)

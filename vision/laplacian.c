@@ -151,7 +151,7 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
             edge->weight = (float)self->tie[edge->to]; /* rounded once, so both ends agree */
             self->tie[edge->to] = 0;
         }
-        coarse->row[g + 1] = end;
+        coarse->row[g + 1] = end = pad_row(coarse, g, end);
         coarse->ground[g] = ground;
         self->mass[g] = self->group_mass[g];
     }

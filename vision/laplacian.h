@@ -6,7 +6,7 @@
 
 typedef struct conductor {
     int32_t to;
-    float weight; /* positive */
+    float weight; /* 0 only for padding, which leads back to its own node */
 } conductor;
 
 /*
@@ -19,6 +19,17 @@ typedef struct laplacian {
     conductor *edges;
     double *ground;
 } laplacian;
+
+/* Rows are padded to whole bundles, since loops of few lengths are seldom mispredicted. */
+enum { BUNDLE = 4 };
+
+/* Pads node v's row from `end` on, and returns where the next one starts. */
+INLINE int64_t pad_row(const laplacian *self, int32_t v, int64_t end)
+{
+    for (; end % BUNDLE; end++)
+        self->edges[end] = (conductor){v, 0};
+    return end;
+}
 
 /* All zero, with room for `entries` in its rows. Release it whether or not this succeeds. */
 hpgc_status hpgc_laplacian_make(laplacian *self, memory *account, int32_t nodes, int64_t entries);

@@ -52,12 +52,22 @@ typedef struct step {
     bool backwards;
 } step;
 
+/* What flows through a bundle from a node of value `own`. */
+INLINE double pull(const conductor *bundle, const double *x, double own)
+{
+    double flows[BUNDLE];
+    UNROLLED
+    for (int i = 0; i < BUNDLE; i++)
+        flows[i] = bundle[i].weight * (own - x[bundle[i].to]);
+    return (flows[0] + flows[3]) + (flows[1] + flows[2]);
+}
+
 /* (A x)[v], from differences, which lose nothing where x is nearly constant. */
 INLINE double outflow(const laplacian *graph, const double *x, int64_t v)
 {
     double sum = graph->ground[v] * x[v];
-    for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e++)
-        sum += graph->edges[e].weight * (x[v] - x[graph->edges[e].to]);
+    for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e += BUNDLE)
+        sum += pull(graph->edges + e, x, x[v]);
     return sum;
 }
 
@@ -70,8 +80,8 @@ static void relax(void *context, int64_t first, int64_t end, int worker)
     const int64_t stride = self->backwards ? -1 : 1;
     for (int64_t v = self->backwards ? end - 1 : first; v >= first && v < end; v += stride) {
         double sum = at->load[v];
-        for (int64_t e = at->graph.row[v]; e < at->graph.row[v + 1]; e++)
-            sum += edges[e].weight * at->value[edges[e].to];
+        for (int64_t e = at->graph.row[v]; e < at->graph.row[v + 1]; e += BUNDLE)
+            sum -= pull(edges + e, at->value, 0);
         at->value[v] = sum * at->inverse[v];
     }
 }

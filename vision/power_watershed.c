@@ -141,7 +141,8 @@ static hpgc_status make_system(flooding *self, const tie *ties, int64_t count)
             *end = (basin){ties[i / 2].ends[i % 2], .node = ++nodes};
     }
     laplacian *system = &self->system;
-    TRY(hpgc_laplacian_make(system, self->call->account, nodes, 2 * count));
+    TRY(hpgc_laplacian_make(system, self->call->account, nodes,
+                            2 * count + (int64_t)nodes * (BUNDLE - 1)));
     for (int64_t i = 0; i < count; i++) {
         TRY(poll_at(self, i));
         const basin *a = &self->basins[ties[i].ends[0]], *b = &self->basins[ties[i].ends[1]];
@@ -152,8 +153,8 @@ static hpgc_status make_system(flooding *self, const tie *ties, int64_t count)
             system->ground[a->node - 1]++;
         }
     }
-    for (int32_t node = 0; node < nodes; node++)
-        system->row[node + 1] += system->row[node];
+    for (int32_t node = 0; node < nodes; node++) /* each row's end, from which it is filled */
+        system->row[node + 1] += pad_row(system, node, system->row[node]);
     for (int64_t i = 0; i < count; i++) {
         TRY(poll_at(self, i));
         const basin *a = &self->basins[ties[i].ends[0]], *b = &self->basins[ties[i].ends[1]];

@@ -36,7 +36,7 @@ static void count_edges(void *context, int64_t first, int64_t end, int worker)
         int32_t edges = 0;
         for (uint32_t ways = seeds[v] ? 0 : ways_from(self->lattice, &self->rose, v); ways;)
             edges += !seeds[v + self->rose.stride[take_way(&ways)]];
-        self->node[v] = edges;
+        self->node[v] = (int32_t)divide_up(edges, BUNDLE) * BUNDLE;
     }
 }
 
@@ -48,15 +48,16 @@ static void fill_rows(void *context, int64_t first, int64_t end, int worker)
     for (int64_t v = first; v < end; v++) {
         if (seeds[v])
             continue;
-        conductor *edge = self->system.edges + self->system.row[self->node[v]];
+        int64_t entry = self->system.row[self->node[v]];
         for (uint32_t ways = ways_from(self->lattice, &self->rose, v); ways;) {
             const int k = take_way(&ways);
             const int64_t u = v + self->rose.stride[k];
             if (seeds[u])
                 self->system.ground[self->node[v]] += conductance(self, v, k);
             else
-                *edge++ = (conductor){self->node[u], conductance(self, v, k)};
+                self->system.edges[entry++] = (conductor){self->node[u], conductance(self, v, k)};
         }
+        pad_row(&self->system, self->node[v], entry);
     }
 }
 
