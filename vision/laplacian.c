@@ -47,7 +47,7 @@ typedef struct coarsening {
     float *mass, *group_mass;
     int32_t *group;
     int32_t *first, *next; /* each group's members, as a list that ends with LEFT_OUT */
-    double *tie;           /* to each group, from the one whose row is being made; otherwise 0 */
+    double *tie;           /* to LEFT_OUT and each group, from the one whose row is being made */
 } coarsening;
 
 static void lay_out(coarsening *self, arena *from, int32_t nodes)
@@ -57,7 +57,7 @@ static void lay_out(coarsening *self, arena *from, int32_t nodes)
     CARVE(from, nodes, self->group);
     CARVE(from, nodes, self->first);
     CARVE(from, nodes, self->next);
-    CARVE(from, nodes, self->tie);
+    CARVE(from, (int64_t)nodes + 1, self->tie);
 }
 
 static hpgc_status poll_at(const coarsening *self, int32_t node)
@@ -85,15 +85,17 @@ static void weigh(void *context, int64_t first, int64_t end, int worker)
 static int32_t partner_of(const coarsening *self, int32_t v)
 {
     const laplacian *graph = self->graph;
+    static const float FAVOUR[] = {0, 0x1p-20F, 1}; /* of the barred, the paired and the unpaired */
     const float lightness = 1 / self->mass[v];
+    const float *mass_of[] = {self->mass, self->group_mass};
     float best = 0;
     int32_t partner = v;
     for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e++) {
         const int32_t u = graph->edges[e].to, group = self->group[u];
-        const float mass = *(group < 0 ? &self->mass[u] : &self->group_mass[group]);
+        const float mass = mass_of[group >= 0][group >= 0 ? group : u];
         const float ease = graph->edges[e].weight * (lightness + 1 / mass);
         const bool allowed = (ease * MOST_STRAIN >= 1) & (group != LEFT_OUT);
-        const float merit = (float)allowed * ease * (group == UNPAIRED ? 1 : 0x1p-20F);
+        const float merit = ease * FAVOUR[allowed << (group == UNPAIRED)];
         partner = merit > best ? u : partner;
         best = merit > best ? merit : best;
     }
@@ -129,6 +131,7 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
 {
     const laplacian *graph = self->graph;
     TRY(hpgc_laplacian_make(coarse, self->call->account, self->groups, graph->row[graph->nodes]));
+    double *tie = self->tie - LEFT_OUT;
     int64_t end = 0;
     for (int32_t g = 0; g < self->groups; g++) {
         TRY(poll_at(self, g));
@@ -138,21 +141,18 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
             ground += graph->ground[v];
             for (int64_t e = graph->row[v]; e < graph->row[v + 1]; e++) {
                 const int32_t to = self->group[graph->edges[e].to];
-                if (to == LEFT_OUT) {
-                    ground += graph->edges[e].weight;
-                } else if (to != g) {
-                    coarse->edges[end].to = to;
-                    end += self->tie[to] == 0;
-                    self->tie[to] += graph->edges[e].weight;
-                }
+                coarse->edges[end].to = to;
+                end += (tie[to] == 0) & (to != LEFT_OUT) & (to != g);
+                tie[to] += graph->edges[e].weight;
             }
         }
         for (conductor *edge = coarse->edges + start; edge < coarse->edges + end; edge++) {
-            edge->weight = (float)self->tie[edge->to]; /* rounded once, so both ends agree */
-            self->tie[edge->to] = 0;
+            edge->weight = (float)tie[edge->to]; /* rounded once, so both ends agree */
+            tie[edge->to] = 0;
         }
         coarse->row[g + 1] = end = pad_row(coarse, g, end);
-        coarse->ground[g] = ground;
+        coarse->ground[g] = ground + tie[LEFT_OUT];
+        tie[LEFT_OUT] = tie[g] = 0;
         self->mass[g] = self->group_mass[g];
     }
     return HPGC_OK;
