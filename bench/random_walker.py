@@ -2,7 +2,8 @@
 """Race hpgc's random walker against each mode of scikit-image's, on the same weights.
 
 Beside each of the peer's times is the share of pixels that it labels differently. The ratio is to
-its fastest mode that differs on at most one pixel in a thousand. cg_mg needs pyamg.
+its fastest mode that differs on at most one pixel in a thousand, or else to the closest.
+cg_mg needs pyamg.
 """
 
 import argparse
@@ -51,7 +52,7 @@ CASES = {
     "coins": partial(strokes, "coins", 1, 2),
     "chelsea-4-classes": partial(strokes, "chelsea", 1, 4),
     "camera": partial(strokes, "camera", 1, 2),
-    "retina": partial(strokes, "retina", 1, 2),
+    "retina-706": partial(strokes, "retina", 2, 2),
     "blobs-128-dense": partial(blobs, 128, 2, True),
     "blobs-1024-dense": partial(blobs, 1024, 2, True),
     "volume-32": partial(blobs, 32, 3, False),
@@ -79,7 +80,7 @@ def race(name: str, modes: list[str], threads: int | None) -> None:
             hpgc.segment, picture, seeds=seeds, method="random-walker", sigma=sigma, threads=threads
         )
     )
-    line, best = f"{name:18} hpgc {ours * 1e3:7.1f} ms", np.inf
+    line, results = f"{name:18} hpgc {ours * 1e3:7.1f} ms", []
     for mode in modes:
         if mode == "bf" and seeds.ndim == 3 and seeds.size > LARGEST_FACTORED_VOLUME:
             continue
@@ -88,9 +89,8 @@ def race(name: str, modes: list[str], threads: int | None) -> None:
         )
         different = np.mean(labels != result.labels + 1)
         line += f" | {mode} {theirs * 1e3:7.1f} ms {different:7.3%}"
-        if different <= MOST_DIFFERENT:
-            best = min(best, theirs)
-    print(f"{line} | ratio {best / ours:.1f}", flush=True)
+        results.append((max(float(different), MOST_DIFFERENT), theirs))
+    print(f"{line} | ratio {min(results)[1] / ours:.1f}", flush=True)
 
 
 def main() -> None:

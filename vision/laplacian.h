@@ -55,7 +55,7 @@ typedef struct multigrid {
 hpgc_status hpgc_multigrid_make(multigrid *self, run *call, const laplacian *system);
 void hpgc_multigrid_release(multigrid *self);
 
-/* For solutions between 0 and 1. Reports progress from `before` to `after`. */
+/* For solutions between -1 and 1. Reports progress from `before` to `after`. */
 hpgc_status hpgc_multigrid_solve(multigrid *self, double before, double after);
 
 #endif

@@ -2,7 +2,8 @@
  * The random walker (Grady 2006). The chance that a walk from a pixel first meets a seed of one
  * class is harmonic: at each unseeded pixel it is the weighted mean of its neighbours'. So it
  * solves a system in the Laplacian of the unseeded pixels, grounded by their edges to seeds. The
- * chances sum to 1, which gives the last class's without a solve.
+ * chances sum to 1, which gives the last class's without a solve. The unknowns are their departures
+ * from even chances, which are nearer to the solver's first guess of 0.
  */
 #include "runtime/status.h"
 #include "vision/laplacian.h"
@@ -93,14 +94,14 @@ static void load_class(void *context, int64_t first, int64_t end, int worker)
     for (int64_t v = first; v < end; v++) {
         if (seeds[v])
             continue;
-        const bool grounded = self->system.ground[self->node[v]] > 0;
+        const double ground = self->system.ground[self->node[v]];
         double load = 0;
-        for (uint32_t ways = grounded ? ways_from(self->lattice, &self->rose, v) : 0; ways;) {
+        for (uint32_t ways = ground > 0 ? ways_from(self->lattice, &self->rose, v) : 0; ways;) {
             const int k = take_way(&ways);
             if (seeds[v + self->rose.stride[k]] == self->seed)
                 load += conductance(self, v, k);
         }
-        self->solver.load[self->node[v]] = load;
+        self->solver.load[self->node[v]] = load - ground / self->lattice->classes;
     }
 }
 
@@ -109,13 +110,14 @@ static void take_class(void *context, int64_t first, int64_t end, int worker)
     (void)worker;
     const walk *self = context;
     const seeded_lattice *lattice = self->lattice;
+    const double even = 1.0 / lattice->classes;
     for (int64_t v = first; v < end; v++) {
         float chance = (float)(lattice->seeds[v] == self->seed);
         if (lattice->seeds[v]) {
             self->labels[v] = lattice->seeds[v];
         } else {
             const int32_t node = self->node[v];
-            chance = as_chance(self->seed < lattice->classes ? self->solver.solution[node]
+            chance = as_chance(self->seed < lattice->classes ? even + self->solver.solution[node]
                                                              : 1 - self->taken[node]);
             self->taken[node] += chance;
             if (chance > self->best[node]) {
