@@ -8,21 +8,17 @@
  */
 #include "vision/boundary.h"
 
-#include <float.h>
-
 #include "runtime/status.h"
 
 enum { CONTRAST_BITS = 40, LOW_BITS = 24 };
 
-/* Halves, since the whole range may be more than a float holds. */
 void hpgc_read_shades(const shading *picture, int channel, span row, float *shades)
 {
-    const float least = picture->least / 2, range = picture->greatest / 2 - least;
-    const float scale = range >= FLT_MIN ? 1 / range : 0;
+    const shading own = *picture; /* a copy, which stores cannot alias */
     hpgc_image_read(&picture->view, channel, index_of(picture->view.size, row.at), row.length,
                     shades);
     for (int64_t i = 0; i < row.length; i++)
-        shades[i] = (shades[i] / 2 - least) * scale;
+        shades[i] = shade_of(&own, shades[i]);
 }
 
 /* Directions that differ only in sign are of one kind, which has a bit for each axis they move on.

@@ -2,6 +2,8 @@
 #ifndef HPGC_VISION_BOUNDARY_H
 #define HPGC_VISION_BOUNDARY_H
 
+#include <float.h>
+
 #include "graph/pieces.h"
 #include "vision/image.h"
 
@@ -12,6 +14,13 @@ typedef struct shading {
     image view;
     float least, greatest;
 } shading;
+
+/* In halves, since the whole range may be more than a float holds. */
+INLINE float shade_of(const shading *picture, float value)
+{
+    const float least = picture->least / 2, range = picture->greatest / 2 - least;
+    return (value / 2 - least) * (range >= FLT_MIN ? 1 / range : 0);
+}
 
 /* One channel of a row of at most STRIP_LENGTH + 2 pixels. */
 void hpgc_read_shades(const shading *picture, int channel, span row, float *shades);

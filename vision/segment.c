@@ -10,9 +10,10 @@
 enum {
     SEEDED = 1,   /* needs seeds of two classes */
     BINARY = 2,   /* takes no more than two */
-    REGIONAL = 4, /* uses `regional`, `probabilities` and `flux` */
+    REGIONAL = 4, /* uses `regional` and `probabilities` */
     BANDED = 8,
     DIAGONAL = 16, /* has 8 neighbours in 2D by default, not 4 */
+    FLUX = 32,
 };
 
 typedef struct method_row {
@@ -23,8 +24,8 @@ typedef struct method_row {
 
 static const method_row METHODS[] = {
     [HPGC_SEGMENT_AUTO] = {"auto"},
-    [HPGC_SEGMENT_CUT] = {"cut"},
-    [HPGC_SEGMENT_GRABCUT] = {"grabcut"},
+    [HPGC_SEGMENT_CUT] = {"cut", hpgc_seeded_cut, REGIONAL | FLUX | BANDED | DIAGONAL},
+    [HPGC_SEGMENT_GRABCUT] = {"grabcut", hpgc_grabcut, BINARY | FLUX | DIAGONAL},
 
     [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker", hpgc_spread_seeds, SEEDED},
     [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path", hpgc_spread_seeds, SEEDED},
@@ -84,9 +85,13 @@ static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *meth
     const bool given = asked->probabilities.data;
     if (!method->solve)
         return FAIL(HPGC_INVALID, "this build has no %s method", method->name);
-    if (!(method->traits & REGIONAL) &&
-        (asked->regional > HPGC_REGIONAL_NONE || given || asked->flux != 0))
-        return FAIL(HPGC_INVALID, "the %s method takes no regional or flux term", method->name);
+    const hpgc_regional own =
+        asked->method == HPGC_SEGMENT_GRABCUT ? HPGC_REGIONAL_MIXTURES : HPGC_REGIONAL_NONE;
+    if (!(method->traits & REGIONAL) && (given || (asked->regional && asked->regional != own)))
+        return FAIL(HPGC_INVALID, "the %s method takes no regional term of %s", method->name,
+                    hpgc_regional_name(given ? HPGC_REGIONAL_PROBABILITIES : asked->regional));
+    if (!(method->traits & FLUX) && asked->flux != 0)
+        return FAIL(HPGC_INVALID, "the %s method takes no flux term", method->name);
     if (!(method->traits & BANDED) && asked->band)
         return FAIL(HPGC_INVALID, "the %s method takes no band", method->name);
     if (!given && (asked->regional == HPGC_REGIONAL_PROBABILITIES || asked->classes))
@@ -117,11 +122,9 @@ hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *pictur
     return hpgc_check_stencil(&task->lattice);
 }
 
-static hpgc_status weigh_boundary(segmentation *task)
+hpgc_status hpgc_choose_beta(segmentation *task)
 {
-    shading picture = task->edges.picture;
-    TRY(hpgc_image_range(task->call, &picture.view, &picture.least, &picture.greatest));
-    task->edges = hpgc_boundary_of(&picture, task->asked.neighbours);
+    const shading picture = task->edges.picture;
     if (task->asked.boundary == HPGC_BOUNDARY_CONSTANT)
         return HPGC_OK;
     if (task->asked.sigma > 0) {
@@ -146,7 +149,10 @@ hpgc_status hpgc_segmentation_open(segmentation *task)
         return FAIL(HPGC_INVALID, "the %s method takes two classes, but there is a seed of %d",
                     method->name, task->classes);
     task->result = (hpgc_segmented){task->asked.method, task->classes};
-    TRY(weigh_boundary(task));
+    shading picture = task->edges.picture;
+    TRY(hpgc_image_range(task->call, &picture.view, &picture.least, &picture.greatest));
+    task->edges = hpgc_boundary_of(&picture, task->asked.neighbours);
+    TRY(hpgc_choose_beta(task));
     return ALLOCATE(task->call->account, view_of(task)->pixels, task->labels);
 }
 
@@ -154,6 +160,20 @@ void hpgc_segmentation_close(segmentation *task)
 {
     hpgc_release(task->seeds);
     hpgc_release(task->labels);
+}
+
+hpgc_status hpgc_segmentation_end(segmentation *task, hpgc_status status, uint8_t *labels,
+                                  hpgc_segmented *result)
+{
+    task->result.threads = task->call->workers;
+    task->result.peak_bytes = task->call->account->peak;
+    if (status == HPGC_OK)
+        memcpy(labels, task->labels, (size_t)view_of(task)->pixels);
+    if (status == HPGC_OK && result)
+        *result = task->result;
+    hpgc_run_end(task->call);
+    task->call = NULL;
+    return status;
 }
 
 hpgc_status hpgc_segment(const hpgc_image *picture, const hpgc_segmenter *segmenter,
@@ -169,13 +189,7 @@ hpgc_status hpgc_segment(const hpgc_image *picture, const hpgc_segmenter *segmen
     hpgc_status status = hpgc_segmentation_open(&task);
     if (status == HPGC_OK)
         status = METHODS[task.asked.method].solve(&task);
-    if (status == HPGC_OK)
-        memcpy(labels, task.labels, (size_t)view_of(&task)->pixels);
-    task.result.threads = call.workers;
-    task.result.peak_bytes = call.account->peak;
-    if (status == HPGC_OK && result)
-        *result = task.result;
+    status = hpgc_segmentation_end(&task, status, labels, result);
     hpgc_segmentation_close(&task);
-    hpgc_run_end(&call);
     return status;
 }

@@ -24,6 +24,7 @@ typedef struct segmentation {
 } segmentation;
 
 typedef hpgc_status segment_function(segmentation *task);
+segment_function hpgc_seeded_cut, hpgc_grabcut;
 
 /* The random walker, the shortest-path forest and both watersheds. */
 segment_function hpgc_spread_seeds;
@@ -36,6 +37,10 @@ hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *pictur
 hpgc_status hpgc_segmentation_open(segmentation *task);
 void hpgc_segmentation_close(segmentation *task);
 
+/* Ends the task's run. If `status`, which it returns, is success, hands over the answer first. */
+hpgc_status hpgc_segmentation_end(segmentation *task, hpgc_status status, uint8_t *labels,
+                                  hpgc_segmented *result);
+
 /* Sets `seeds`, `seeded`, `classes` and `area` from the request. */
 hpgc_status hpgc_read_seeds(segmentation *task);
 
@@ -44,6 +49,9 @@ hpgc_status hpgc_survey_seeds(segmentation *task);
 
 /* Fails, naming the empty class, unless two classes have seeds. */
 hpgc_status hpgc_require_seeds(const segmentation *task);
+
+/* Sets `edges.beta` from the request, or from the picture. */
+hpgc_status hpgc_choose_beta(segmentation *task);
 
 INLINE const image *view_of(const segmentation *task)
 {

@@ -106,6 +106,26 @@ HPGC_API hpgc_status hpgc_segment_chances(const hpgc_image *picture,
                                           const hpgc_segmenter *segmenter,
                                           const hpgc_options *options, int classes, float *chances);
 
+/*
+ * A two-class CUT or GRABCUT that strokes can correct. Each solve goes on from the last one's flow.
+ * The regional model stays as it was first learnt. One thread at a time may use a scribbler.
+ */
+typedef struct hpgc_scribbler hpgc_scribbler;
+
+/* Borrows nothing. It keeps the scheduler, allocator and memory limit of `options` for life. */
+HPGC_API hpgc_status hpgc_scribbler_create(const hpgc_image *picture,
+                                           const hpgc_segmenter *segmenter,
+                                           const hpgc_options *options, hpgc_scribbler **scribbler);
+HPGC_API void hpgc_scribbler_free(hpgc_scribbler *scribbler);
+
+/* Gives `seed` to pixels, which are numbered in C order. HPGC_UNMARKED erases. */
+HPGC_API hpgc_status hpgc_scribbler_paint(hpgc_scribbler *scribbler, const int64_t *pixels,
+                                          int64_t count, int seed);
+
+/* As hpgc_segment. */
+HPGC_API hpgc_status hpgc_scribbler_solve(hpgc_scribbler *scribbler, const hpgc_options *options,
+                                          uint8_t *labels, hpgc_segmented *result);
+
 HPGC_END_DECLS
 
 #endif

@@ -23,6 +23,7 @@ from hpgc.graph import Flows, Graph
 from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
 from hpgc.profiling import profile
+from hpgc.segmentation import Scribbler, Segmented, segment
 
 __all__ = [
     "INFINITE",
@@ -41,6 +42,8 @@ __all__ = [
     "Network",
     "NotSolvedError",
     "Options",
+    "Scribbler",
+    "Segmented",
     "StereoErrors",
     "StereoStream",
     "TooLargeError",
@@ -55,6 +58,7 @@ __all__ = [
     "label",
     "minimise_binary",
     "profile",
+    "segment",
     "stereo",
     "stereo_errors",
     "stereo_points",

@@ -1,0 +1,234 @@
+/*
+ * GrabCut (Rother, Kolmogorov and Blake 2004): cut, learn each side's mixture, and cut again.
+ *
+ * Mixtures need only a sample, so all rounds but the last run on a thinned view of some 16,000
+ * pixels, each going on from the last one's flow. The last cut is of every pixel in the box.
+ *
+ * The loop only finds a local minimum, so the start matters. The background is learnt from a rim
+ * around the box. Pixels inside are ranked by how strange they are to it, and how deep they lie
+ * behind edges; the object starts from the top ranks, and the background gains the bottom ones
+ * (after Lempitsky et al. 2009). A shallow pixel also pays to be object, which keeps the middle of
+ * an unevenly lit wall with the wall.
+ */
+#include <stdlib.h>
+
+#include "runtime/status.h"
+#include "vision/segment_cut.h"
+
+enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 7, SAMPLED = 2048, RIM_SHARE = 10, NEITHER = 2 };
+
+/* Quantiles, among the unmarked pixels. */
+static const double BACKGROUND_BELOW = 0.33, OBJECT_ABOVE = 0.6, FAMILIAR = 0.1, EXTREME = 0.8;
+static const float DEPTH_SHARE = 0.25F; /* of a pixel's rank */
+static const float SHALLOW_COST = 2;
+
+static box area_with_rim(const segmentation *task)
+{
+    box wider = task->area;
+    FOR_EACH_AXIS (axis) {
+        const int64_t rim = 1 + (wider.high[axis] - wider.low[axis]) / RIM_SHARE;
+        wider.low[axis] = greater(wider.low[axis] - rim, 0);
+        wider.high[axis] = lesser(wider.high[axis] + rim, view_of(task)->size[axis]);
+    }
+    return wider;
+}
+
+/* Learns one side from the pixels near the area that have a mark: afresh, or by one step. */
+static hpgc_status learn_side(grabcut *self, const segmentation *level, const uint8_t *marks,
+                              int side, bool afresh)
+{
+    const selection pixels = {area_with_rim(level), marks, side + (marks == level->seeds)};
+    mixture *model = &self->model.mixtures[side];
+    self->sample->count = 0;
+    TRY(hpgc_sample_colours(level->call, &level->edges.picture, &pixels, SAMPLED, self->sample));
+    if (afresh)
+        hpgc_mixture_fit(model, self->sample, components_of(level));
+    else
+        hpgc_mixture_refit(model, self->sample);
+    return HPGC_OK;
+}
+
+static hpgc_status learn_sides(grabcut *self, const segmentation *level, const uint8_t *marks,
+                               bool afresh)
+{
+    TRY(learn_side(self, level, marks, 0, afresh));
+    return learn_side(self, level, marks, 1, afresh);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+typedef struct interval {
+    float low, high;
+} interval;
+
+static interval quantiles_of(const segmentation *level, const float *values, double low,
+                             double high)
+{
+    const int64_t unmarked = level->seeded[HPGC_UNMARKED], wanted = lesser(unmarked, SAMPLED / 2);
+    float sorted[SAMPLED / 2] = {0};
+    for (int64_t v = 0, seen = 0, taken = 0, next = 0; taken < wanted; v++)
+        if (!level->seeds[v] && seen++ == next) {
+            sorted[taken++] = values[v];
+            next = share(unmarked, taken, wanted);
+        }
+    qsort(sorted, (size_t)wanted, sizeof *sorted, compare_values);
+    return (interval){sorted[(int)(low * (double)wanted)], sorted[(int)(high * (double)wanted)]};
+}
+
+/* Maps the interval to run from 0 to 1, and caps the values there. */
+static void normalise(const segmentation *level, float *values, interval range)
+{
+    const float scale = 1 / (range.high - range.low + 1e-6F);
+    for (int64_t v = 0; v < view_of(level)->pixels; v++)
+        values[v] = values[v] <= range.high ? (values[v] - range.low) * scale : 1;
+}
+
+static void cost_as_background(void *context, span row, piece_sums *sums)
+{
+    const grabcut *self = context;
+    float costs[1][STRIP_LENGTH];
+    (void)sums;
+    hpgc_regional_costs(&self->model, row, 0, 1, costs);
+    memcpy(self->ranks + index_of(view_of(&self->coarse)->size, row.at), costs,
+           (size_t)row.length * sizeof(float));
+}
+
+static hpgc_status start(grabcut *self, const segmentation *task)
+{
+    const segmentation *coarse = &self->coarse;
+    float *ranks = self->ranks;
+    TRY(learn_sides(self, task, task->seeds, true));
+    if (task->seeded[HPGC_OBJECT] && !task->asked.box && !task->asked.lasso.data)
+        return HPGC_OK;
+    TRY(hpgc_for_rows(task->call, "rank", &coarse->area, cost_as_background, self, NULL));
+    normalise(coarse, ranks, quantiles_of(coarse, ranks, FAMILIAR, EXTREME));
+    for (int64_t v = 0; v < view_of(coarse)->pixels; v++)
+        ranks[v] += DEPTH_SHARE * (self->depths[v] - ranks[v]);
+    const interval unsure = quantiles_of(coarse, ranks, BACKGROUND_BELOW, OBJECT_ABOVE);
+    /* A small object on a flat background is above the quantile, but the background is at it. */
+    const bool flat = unsure.high <= 0;
+    for (int64_t v = 0; v < view_of(coarse)->pixels; v++) {
+        const bool object = flat ? ranks[v] > 0 : ranks[v] >= unsure.high;
+        const int guess = object ? 1 : ranks[v] <= unsure.low ? 0 : NEITHER;
+        coarse->labels[v] = (uint8_t)(coarse->seeds[v] ? coarse->seeds[v] - 1 : guess);
+    }
+    return learn_sides(self, coarse, coarse->labels, true);
+}
+
+static void lean(const void *context, span row, float *costs)
+{
+    const grabcut *self = context;
+    const int scale = self->scale;
+    const int64_t cell[AXES] = {row.at[X] / scale, row.at[Y] / scale, row.at[Z] / scale};
+    const float *depth = self->depths + index_of(view_of(&self->coarse)->size, cell);
+    for (int64_t i = 0, end = scale - row.at[X] % scale; i < row.length; end += scale, depth++) {
+        const float cost = SHALLOW_COST * (1 - *depth) - self->balloon;
+        for (; i < lesser(end, row.length); i++)
+            costs[i] += cost;
+    }
+}
+
+static cut_terms terms_for(grabcut *self, const segmentation *level, int scale)
+{
+    self->model.source = level->edges.picture;
+    self->scale = scale;
+    cut_terms terms = hpgc_terms_of(&level->edges, level->seeds, &self->model, &level->asked);
+    terms.lean = lean;
+    terms.context = self;
+    return terms;
+}
+
+/* The caller has said that there is an object, so one that vanishes is made cheaper. */
+static hpgc_status iterate(grabcut *self, const cut_terms *terms, cutter *work, int rounds)
+{
+    segmentation *coarse = &self->coarse;
+    double energy = -1;
+    for (int round = 0; round < rounds; round++) {
+        if (round)
+            TRY(hpgc_cutter_renew(work, coarse->call, terms));
+        TRY(hpgc_cutter_solve(work, terms, coarse));
+        TRY(hpgc_remove_specks(coarse));
+        if (!memchr(coarse->labels, 1, (size_t)view_of(coarse)->pixels)) {
+            self->balloon += 0.5F;
+            continue;
+        }
+        if (coarse->result.energy == energy)
+            break;
+        TRY(learn_sides(self, coarse, coarse->labels, energy < 0));
+        energy = coarse->result.energy;
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status learn(grabcut *self, const segmentation *task, int factor)
+{
+    segmentation *coarse = &self->coarse;
+    run *call = task->call;
+    TRY(hpgc_coarsen(task, terms_for(self, task, factor).smoothness, factor, coarse));
+    TRY(ALLOCATE(call->account, 1, self->sample));
+    TRY(ALLOCATE(call->account, 2 * view_of(coarse)->pixels, self->depths));
+    self->ranks = self->depths + view_of(coarse)->pixels;
+    TRY(hpgc_find_depths(coarse, self->depths));
+    normalise(coarse, self->depths,
+              (interval){0, quantiles_of(coarse, self->depths, 0, EXTREME).high});
+    const cut_terms terms = terms_for(self, coarse, 1);
+    if (!self->model.mixtures[0].count)
+        TRY(start(self, task));
+    cutter work;
+    hpgc_status status = hpgc_cutter_open(&work, call, &terms, &coarse->area);
+    if (status == HPGC_OK)
+        status = iterate(self, &terms, &work,
+                         (task->asked.rounds ? task->asked.rounds : DEFAULT_ROUNDS) - 1);
+    hpgc_cutter_close(&work);
+    return status;
+}
+
+hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtures[2],
+                               cut_terms *terms)
+{
+    *self = (grabcut){{HPGC_REGIONAL_MIXTURES, 2, .mixtures = mixtures}};
+    if (!task->seeded[HPGC_BACKGROUND] && !mixtures[0].count)
+        return FAIL(HPGC_INVALID, "the background class is empty: no pixel has the seed 1, or is "
+                                  "outside a box or a lasso");
+    if (task->seeded[HPGC_BACKGROUND] == view_of(task)->pixels)
+        return FAIL(HPGC_INVALID, "the object class is empty: every pixel is marked as background");
+    const double surplus = (double)volume_of(&task->area) / COARSE_PIXELS;
+    const int factor =
+        hpgc_fitting_factor(task, (int)lround(pow(surplus, 1.0 / view_of(task)->dimensions)));
+    const bool held = task->call->progress_held;
+    task->call->progress_held = true;
+    const hpgc_status status = learn(self, task, factor);
+    task->call->progress_held = held;
+    task->result.cuts += self->coarse.result.cuts;
+    *terms = terms_for(self, task, factor);
+    return status;
+}
+
+void hpgc_grabcut_close(grabcut *self)
+{
+    hpgc_segmentation_close(&self->coarse);
+    hpgc_release(self->sample);
+    hpgc_release(self->depths);
+}
+
+hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2])
+{
+    grabcut self;
+    cut_terms terms;
+    hpgc_status status = hpgc_grabcut_learn(&self, task, mixtures, &terms);
+    if (status == HPGC_OK)
+        status = hpgc_cut_terms(&terms, task);
+    if (status == HPGC_OK)
+        status = hpgc_remove_specks(task);
+    task->result.exact = false;
+    hpgc_grabcut_close(&self);
+    return status;
+}
+
+hpgc_status hpgc_grabcut(segmentation *task)
+{
+    return hpgc_grabcut_from(task, (mixture[2]){0});
+}

@@ -1,0 +1,96 @@
+#include "vision/segment_terms.h"
+
+/* A grey says less than a colour, and a body has more surface for its size than a figure. */
+static double usual_smoothness(const boundary *edges, const regional *model)
+{
+    const image *view = &edges->picture.view;
+    if (model->kind == HPGC_REGIONAL_PROBABILITIES)
+        return 5;
+    if (view->dimensions == 3 || edges->beta == 0)
+        return 10;
+    return (view->channels == 1 ? 100 : 200) / (model->kind == HPGC_REGIONAL_MIXTURES ? 2.0 : 1);
+}
+
+cut_terms hpgc_terms_of(const boundary *edges, const uint8_t *seeds, const regional *model,
+                        const hpgc_segmenter *asked)
+{
+    const double smoothness =
+        asked->smoothness > 0 ? asked->smoothness : usual_smoothness(edges, model);
+    double around = 0;
+    for (int d = 0; d < edges->neighbours / 2; d++)
+        around += 2 * edges->lengths[d];
+    cut_terms terms = {*edges,
+                       seeds,
+                       model,
+                       smoothness,
+                       (float)(ALL_ARCS / around / smoothness),
+                       .flux = (float)asked->flux};
+    for (int d = 0; d < edges->neighbours / 2; d++)
+        terms.arcs[d] = (float)(ALL_ARCS / around * edges->lengths[d]);
+    return terms;
+}
+
+void hpgc_excess_row(const cut_terms *terms, span row, int16_t *excess)
+{
+    const uint8_t *seeds = terms->seeds + index_of(terms->edges.picture.view.size, row.at);
+    const float unit = terms->unit;
+    float costs[2][STRIP_LENGTH], flux[STRIP_LENGTH];
+    hpgc_regional_costs(terms->model, row, 0, 2, costs);
+    if (terms->lean)
+        terms->lean(terms->context, row, costs[1]);
+    if (terms->flux != 0) {
+        hpgc_flux_into(&terms->edges, row, flux);
+        for (int64_t i = 0; i < row.length; i++)
+            costs[1][i] -= terms->flux * flux[i];
+    }
+    for (int64_t i = 0; i < row.length; i++) {
+        float soft = unit * (costs[1][i] - costs[0][i]);
+        soft = soft < FORCED ? soft : FORCED;
+        soft = soft > -FORCED ? soft : -FORCED;
+        excess[i] = (int16_t)((int32_t)(soft + (FORCED + 0.5F)) - FORCED);
+    }
+    for (int64_t i = 0; i < row.length; i++)
+        excess[i] = seeded_excess(seeds[i], excess[i]);
+}
+
+typedef struct writing {
+    const cut_terms *terms;
+    const capacities *planes;
+} writing;
+
+/* No edge is free, so that of two equal cuts the shorter wins. */
+static void write_row(void *context, span row, piece_sums *sums)
+{
+    const writing *self = context;
+    const int64_t first = index_within(&self->planes->part, row.at);
+    edge_rows affinities;
+    (void)sums;
+    if (self->planes->excess)
+        hpgc_excess_row(self->terms, row, self->planes->excess + first);
+    if (!self->planes->arcs[0])
+        return;
+    hpgc_edge_affinities(&self->terms->edges, row, &affinities);
+    for (int d = 0; d < self->terms->edges.neighbours / 2; d++) {
+        const float most = self->terms->arcs[d];
+        int16_t *arcs = self->planes->arcs[d] + first;
+        for (int64_t i = 0; i < row.length; i++) {
+            const float affinity = affinities.along[d][i];
+            arcs[i] = (int16_t)(int32_t)(most * affinity + (affinity > 0 ? 1.0F : 0));
+        }
+    }
+}
+
+hpgc_status hpgc_write_capacities(run *call, const cut_terms *terms, const capacities *planes)
+{
+    return hpgc_for_rows(call, "capacities", &planes->part, write_row, &(writing){terms, planes},
+                         NULL);
+}
+
+hpgc_lattice hpgc_lattice_within(const cut_terms *terms, const box *part)
+{
+    const int dimensions = terms->edges.picture.view.dimensions;
+    hpgc_lattice lattice = {dimensions, .neighbours = terms->edges.neighbours};
+    for (int axis = 0; axis < dimensions; axis++)
+        lattice.shape[dimensions - 1 - axis] = part->high[axis] - part->low[axis];
+    return lattice;
+}
