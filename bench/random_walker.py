@@ -32,7 +32,7 @@ def strokes(name: str, step: int, classes: int) -> tuple[Array, Array, float]:
     seeds = np.zeros(picture.shape[:2], np.uint8)
     dice = np.random.default_rng(0)
     for stroke in range(12):
-        y, x = dice.integers(0, seeds.shape)
+        y, x = dice.integers(0, seeds.shape, size=2)
         seeds[y, x : x + len(seeds) // 16] = stroke % classes + 1
     return picture, seeds, 130
 

@@ -24,6 +24,7 @@ from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
 from hpgc.profiling import profile
 from hpgc.segmentation import Scribbler, Segmented, segment
+from hpgc.walking import segment_chances
 
 __all__ = [
     "INFINITE",
@@ -59,6 +60,7 @@ __all__ = [
     "minimise_binary",
     "profile",
     "segment",
+    "segment_chances",
     "stereo",
     "stereo_errors",
     "stereo_points",
