@@ -53,6 +53,9 @@ void print_help(const command *which);
 /* Prints each member of an object on a line of its own. */
 void print_members(const json_t *report);
 
+/* Adds a lower bound on the energy and the gap to it, if the method found one. */
+void report_gap(json_t *report, double bound, double gap);
+
 /* Calls `action` once, with a progress bar. */
 hpgc_status run_with_bar(const settings *chosen,
                          hpgc_status (*action)(void *, const hpgc_options *), void *context);

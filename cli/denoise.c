@@ -119,6 +119,7 @@ static void describe(const denoising_job *self, json_t *report)
         json_object_set_new(report, "truncation", json_real(result->truncation));
     json_object_set_new(report, "levels", json_integer(result->levels));
     json_object_set_new(report, "energy", json_real(result->energy));
+    report_gap(report, result->bound, result->gap);
     json_object_set_new(report, "exact", json_boolean(result->exact));
     json_object_set_new(report, "cuts", json_integer(result->cuts));
     json_object_set_new(report, "threads", json_integer(result->threads));

@@ -79,6 +79,7 @@ static hpgc_status label_model(const settings *chosen, labelling_job *self, json
                                          ? "every labelling has infinite energy"
                                          : "no labelling of finite energy was found; try --start");
     json_object_set_new(report, "energy", json_energy(&self->files, result->energy));
+    report_gap(report, result->bound, result->gap);
     if (chosen->run.measure_gap)
         TRY(measure_gap(chosen, self, report));
     if (chosen->output)

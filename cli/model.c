@@ -38,7 +38,9 @@ const setting MODEL_OPTIONS[] = {
 
 const setting SEARCH_OPTIONS[] = {
     {"method", 'm', "NAME", parse_choice, offsetof(hpgc_search, method),
-     "auto (default); expansion, swap, icm or pyramid;\nor exact, ishikawa, descent or exhaustive",
+     "auto (default); expansion, swap, icm or pyramid;\nbp, scanline, or trws, which gives a lower "
+     "bound;\n"
+     "or exact, dp, ishikawa, descent or exhaustive",
      hpgc_method_name},
     {"cycles", 0, "N", parse_whole, offsetof(hpgc_search, cycles),
      "at most N passes over the labels (0: until none helps)"},

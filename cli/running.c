@@ -68,6 +68,14 @@ static void print_value(const json_t *value)
         printf(" %.12g", json_is_null(value) ? INFINITY : json_number_value(value));
 }
 
+void report_gap(json_t *report, double bound, double gap)
+{
+    if (!isfinite(gap))
+        return;
+    json_object_set_new(report, "bound", json_real(bound));
+    json_object_set_new(report, "gap", json_real(gap));
+}
+
 void print_members(const json_t *report)
 {
     const char *key;

@@ -127,6 +127,8 @@ static hpgc_status run_frame(const stereo_settings *given, int index, bool write
         TRY(finish_frame(&self->frame, &errors));
     self->seconds += seconds;
     self->sum.energy += self->latest.energy;
+    self->sum.bound += self->latest.bound;
+    self->sum.gap += self->latest.gap;
     self->sum.occluded += self->latest.occluded;
     self->sum.cuts += self->latest.cuts;
     for (int region = 0; region < HPGC_REGIONS; region++)
@@ -175,6 +177,7 @@ static hpgc_status run_stereo(const settings *chosen, json_t *report)
 
     json_object_set_new(report, "preset", json_string(preset_name(given->matching.preset)));
     json_object_set_new(report, "energy", json_integer(self.sum.energy));
+    report_gap(report, self.sum.bound, self.sum.gap);
     json_object_set_new(report, "occluded", json_integer(self.sum.occluded));
     for (int region = 0; given->paths[TRUTH_FILE] && region < HPGC_REGIONS; region++)
         json_object_set_new(report, REGION_NAMES[region], json_real(self.percent[region]));

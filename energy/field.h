@@ -99,6 +99,23 @@ INLINE scalar scalar_at(const field *self, const char *costs, int64_t i)
                       : (scalar)integer_at(at, self->kernel->type);
 }
 
+INLINE double double_at(const field *self, const char *costs, int64_t i)
+{
+    const char *at = cost_at(self, costs, i);
+    return self->real ? real_at(at, HPGC_FLOAT64) : (double)integer_at(at, self->kernel->type);
+}
+
+INLINE int64_t table_entries(const field *self)
+{
+    return (self->rule.table_step ? self->edges : 1) * self->labels * self->labels;
+}
+
+/* Polls now and then, for step `i` of a long loop of short steps. */
+INLINE hpgc_status poll_at(const field *self, int64_t i)
+{
+    return i % 4096 ? HPGC_OK : hpgc_run_poll(self->call);
+}
+
 INLINE scalar scalar_of(const field *self, number value)
 {
     return self->real ? (scalar)value.real : (scalar)value.whole;

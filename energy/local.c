@@ -1,45 +1,15 @@
 /* The methods that change one node at a time: iterated conditional modes, and exhaustive search. */
 #include <inttypes.h>
 
+#include "energy/incidence.h"
 #include "energy/optimiser.h"
 #include "runtime/status.h"
 
-/* An edge as one of its ends sees it. */
-typedef struct incidence {
-    int64_t edge, other;
-    bool is_tail;
-} incidence;
-
 typedef struct neighbourhoods {
     optimiser *self;
-    int64_t *first; /* for each node, and one more */
-    incidence *edges;
+    incidences lists;
     int64_t *population; /* of each label */
 } neighbourhoods;
-
-static void lay_out(neighbourhoods *around, arena *block)
-{
-    const field *costs = &around->self->costs;
-    CARVE(block, costs->nodes + 2, around->first);
-    CARVE(block, 2 * costs->edges, around->edges);
-    CARVE(block, costs->labels, around->population);
-}
-
-static void list_incidences(const neighbourhoods *around)
-{
-    const field *costs = &around->self->costs;
-    int64_t *next = around->first + 1, ends[2]; /* where each node's next goes: at last, its end */
-    for (int64_t edge = 0; edge < costs->edges; edge++)
-        for (int end = 0, real = hpgc_edge_ends(costs, edge, ends); end < 2 && real; end++)
-            next[ends[end] + 1]++;
-    for (int64_t v = 1; v < costs->nodes; v++)
-        next[v] += next[v - 1];
-    for (int64_t edge = 0; edge < costs->edges; edge++)
-        for (int end = 0, real = hpgc_edge_ends(costs, edge, ends); end < 2 && real; end++)
-            around->edges[next[ends[end]]++] = (incidence){edge, ends[!end], end == 0};
-    for (int64_t v = 0; v < costs->nodes; v++)
-        around->population[around->self->now.labels[v]]++;
-}
 
 /* The terms that depend on a node, if it had `label`. */
 static scalar cost_with(const neighbourhoods *around, int64_t node, int label)
@@ -49,11 +19,9 @@ static scalar cost_with(const neighbourhoods *around, int64_t node, int label)
     scalar sum = unary_of(costs, node, label);
     if (costs->label_costs && around->population[label] == (labels[node] == label))
         sum += scalar_at(costs, costs->label_costs, label);
-    for (int64_t i = around->first[node]; i < around->first[node + 1]; i++) {
-        const incidence *at = &around->edges[i];
+    FOR_EACH_INCIDENCE (at, &around->lists, node)
         sum += at->is_tail ? pairwise_of(costs, at->edge, label, labels[at->other])
                            : pairwise_of(costs, at->edge, labels[at->other], label);
-    }
     return sum;
 }
 
@@ -126,14 +94,14 @@ static hpgc_status try_all(const neighbourhoods *around)
 static hpgc_status with_neighbourhoods(optimiser *self,
                                        hpgc_status (*method)(const neighbourhoods *))
 {
-    neighbourhoods around = {self};
-    arena block = {0};
-    lay_out(&around, &block);
-    TRY(ALLOCATE(self->call->account, block.bytes, block.base));
-    lay_out(&around, &(arena){block.base});
-    list_incidences(&around);
-    const hpgc_status status = method(&around);
-    hpgc_release(block.base);
+    int64_t population[HPGC_MAX_LABELS] = {0};
+    neighbourhoods around = {self, .population = population};
+    for (int64_t v = 0; v < self->costs.nodes; v++)
+        population[self->now.labels[v]]++;
+    hpgc_status status = hpgc_list_incidences(&self->costs, self->costs.edges, &around.lists);
+    if (status == HPGC_OK)
+        status = method(&around);
+    hpgc_release_incidences(&around.lists);
     return status;
 }
 

@@ -25,6 +25,10 @@ static const struct method {
     [HPGC_METHOD_ICM] = {"icm", hpgc_icm, true},
     [HPGC_METHOD_EXHAUSTIVE] = {"exhaustive", hpgc_exhaust},
     [HPGC_METHOD_PYRAMID] = {"pyramid", hpgc_pyramid},
+    [HPGC_METHOD_BP] = {"bp", hpgc_pass_messages},
+    [HPGC_METHOD_TRWS] = {"trws", hpgc_pass_messages},
+    [HPGC_METHOD_DP] = {"dp", hpgc_pass_messages},
+    [HPGC_METHOD_SCANLINE] = {"scanline", hpgc_pass_messages},
 };
 
 const char *hpgc_method_name(hpgc_method method)
@@ -68,7 +72,10 @@ static void lay_out(optimiser *self, arena *block)
 hpgc_status hpgc_optimiser_open(optimiser *self, const hpgc_model *model, const hpgc_search *asked,
                                 run *call)
 {
-    *self = (optimiser){.call = call, .search = asked ? *asked : (hpgc_search){0}};
+    *self = (optimiser){.call = call,
+                        .search = asked ? *asked : (hpgc_search){0},
+                        .result = {.bound = -INFINITY, .gap = INFINITY},
+                        .bound = -INFINITY};
     if (!hpgc_method_name(self->search.method))
         return FAIL(HPGC_INVALID, "%d is not a method", (int)self->search.method);
     if (self->search.cycles < 0)
@@ -130,8 +137,15 @@ static hpgc_status start_from_modes(optimiser *self)
 
 static hpgc_status run_method(optimiser *self)
 {
-    TRY(hpgc_traits_of(&self->costs, &self->traits));
     const bool automatic = self->search.method == HPGC_METHOD_AUTO;
+    bool acyclic = false;
+    if (automatic || self->search.method == HPGC_METHOD_EXACT)
+        TRY(hpgc_suits_dp(&self->costs, &acyclic));
+    if (acyclic) {
+        self->result.method = HPGC_METHOD_DP;
+        return hpgc_pass_messages(self);
+    }
+    TRY(hpgc_traits_of(&self->costs, &self->traits));
     self->result.method = automatic ? method_for(self) : self->search.method;
     if (!self->started && METHODS[self->result.method].starts_at_best_unaries)
         TRY(start_at_best_unaries(self));
@@ -175,11 +189,26 @@ static hpgc_status run_partitioned(optimiser *self)
     hpgc_release(within);
     TRY(status);
     self->result.exact = self->result.converged = false;
+    self->bound = -INFINITY;
     return hpgc_refresh(self);
+}
+
+static void report_bound(optimiser *self)
+{
+    hpgc_labelling *result = &self->result;
+    const scalar least = self->costs.real ? self->bound : ceill(self->bound);
+    const scalar bound = result->exact ? self->energy : least;
+    const bool infinite = self->energy > self->costs.finite_most;
+    result->bound = infinite && result->exact ? INFINITY : (double)bound;
+    if (result->bound > bound && !result->exact)
+        result->bound = nextafter(result->bound, -INFINITY);
+    result->gap = result->exact ? 0 : infinite ? INFINITY : (double)(self->energy - bound);
 }
 
 hpgc_status hpgc_optimise(optimiser *self)
 {
-    return (self->call->options.scheduler == HPGC_SCHEDULER_PARTITIONED ? run_partitioned
-                                                                        : run_method)(self);
+    const bool partitioned = self->call->options.scheduler == HPGC_SCHEDULER_PARTITIONED;
+    TRY((partitioned ? run_partitioned : run_method)(self));
+    report_bound(self);
+    return HPGC_OK;
 }

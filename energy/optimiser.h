@@ -47,6 +47,7 @@ typedef struct optimiser {
     char *assignments; /* the block that these lie in */
     assignment now, spare[3];
     scalar energy; /* of `now`; under expansion, only between cycles */
+    scalar bound;  /* no labelling costs less */
     kept_flows *flows;
 
     /* The graph of a move: see moves.c. */
@@ -60,12 +61,15 @@ hpgc_status hpgc_optimiser_open(optimiser *self, const hpgc_model *model, const 
                                 run *call);
 void hpgc_optimiser_close(optimiser *self);
 
-/* Runs the search's method, once `flows` is set. */
+/* Runs the search's method, once `flows` is set. Leaves the bound and the gap in `result`. */
 hpgc_status hpgc_optimise(optimiser *self);
 
 typedef hpgc_status method_function(optimiser *self);
 method_function hpgc_expand, hpgc_swap, hpgc_descend, hpgc_ishikawa, hpgc_icm, hpgc_exhaust,
-    hpgc_pyramid;
+    hpgc_pyramid, hpgc_pass_messages;
+
+/* Whether dynamic programming finds the minimum: the edges that have weight form a forest. */
+hpgc_status hpgc_suits_dp(const field *costs, bool *suits);
 
 /* Each node keeps its label in `keep`, or takes that in `take`. */
 typedef struct move {

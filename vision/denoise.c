@@ -213,6 +213,7 @@ static hpgc_status solve_channels(denoising *self, int32_t *levels)
         TRY(run_pass(add_energy, (pass){self, .levels = levels}, &energy));
         self->result.energy += energy.cost.real * self->data_unit;
     }
+    self->result.bound = self->result.energy - self->result.gap;
     return HPGC_OK;
 }
 

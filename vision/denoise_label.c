@@ -61,6 +61,7 @@ hpgc_status hpgc_label_levels(denoising *self, int32_t *levels)
     if (status == HPGC_OK)
         memcpy(levels, work.now.labels, (size_t)self->view.pixels * sizeof *levels);
     self->result.cuts += work.result.cuts;
+    self->result.gap += ldexp(work.result.gap, -self->shift) * self->data_unit;
     self->result.exact &= work.result.exact;
     hpgc_optimiser_close(&work);
     return status;

@@ -116,6 +116,7 @@ static void hand_over(matcher *self, float *disparity, uint8_t *occluded,
         occluded[pixel] = self->verdicts[pixel] == OCCLUDED;
     if (!result)
         return;
+    self->result.bound = (double)self->result.energy - self->result.gap;
     *result = self->result;
     for (int64_t pixel = 0; pixel < self->pixels; pixel++)
         result->occluded += self->verdicts[pixel] == OCCLUDED;

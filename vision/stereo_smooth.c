@@ -117,6 +117,7 @@ static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
     hpgc_labelling found;
     TRY(hpgc_label_within(self->call, labeller, &model, &search, labels, &found));
     self->result.energy = found.energy.whole;
+    self->result.gap = found.gap;
     self->result.cuts += found.cuts;
     self->result.peak_bytes = (size_t)greater(
         (int64_t)self->result.peak_bytes, (int64_t)(self->call->account->used + found.peak_bytes));

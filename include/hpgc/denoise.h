@@ -61,7 +61,8 @@ typedef struct hpgc_denoised {
     double truncation;
     int levels;
     double energy;
-    bool exact; /* no picture of these levels has less energy */
+    double bound, gap; /* as in hpgc_labelling */
+    bool exact;        /* no picture of these levels has less energy */
     int64_t cuts;
     int threads;
 } hpgc_denoised;

@@ -11,12 +11,16 @@ typedef enum hpgc_method {
     HPGC_METHOD_AUTO,
     HPGC_METHOD_EXPANSION,
     HPGC_METHOD_SWAP,
-    HPGC_METHOD_EXACT,      /* DESCENT where it applies, and else ISHIKAWA */
+    HPGC_METHOD_EXACT,      /* DP or DESCENT where they apply, and else ISHIKAWA */
     HPGC_METHOD_ISHIKAWA,   /* exact, for a convex V or any two submodular labels */
     HPGC_METHOD_DESCENT,    /* exact, for a convex V and convex unaries; no layers in memory */
     HPGC_METHOD_ICM,        /* iterated conditional modes */
     HPGC_METHOD_EXHAUSTIVE, /* exact, for up to 2^28 labellings */
     HPGC_METHOD_PYRAMID,    /* hierarchical exhaustive search: two labels on a 4-neighbour grid */
+    HPGC_METHOD_BP,         /* min-sum belief propagation */
+    HPGC_METHOD_TRWS,       /* sequential tree-reweighted message passing, which gives a bound */
+    HPGC_METHOD_DP,         /* exact, where the edges that have weight form chains or trees */
+    HPGC_METHOD_SCANLINE,   /* each row of a grid as if alone */
 } hpgc_method;
 
 /* As the command line spells it; NULL past the last. */
@@ -30,7 +34,7 @@ typedef struct hpgc_energy {
 /* What to do. Zero is the default of every field, and NULL stands for all defaults. */
 typedef struct hpgc_search {
     hpgc_method method;
-    int cycles;    /* at most this many passes over the labels; 0: until none helps */
+    int cycles;    /* at most this many passes over the labels or messages; 0: until none helps */
     uint64_t seed; /* 0: labels in order. Otherwise shuffled anew for each cycle */
     /* Optional: the labelling to improve, integers of the nodes' shape. Exact methods ignore it. */
     hpgc_array start;
@@ -43,9 +47,11 @@ typedef struct hpgc_search {
 
 typedef struct hpgc_labelling {
     hpgc_energy energy;
+    double bound;       /* no labelling costs less. -INFINITY unless the method is exact or TRWS */
+    double gap;         /* the energy less the bound */
     hpgc_method method; /* the one that ran */
     bool exact;         /* the labelling is a global minimum */
-    bool converged;     /* no move of the method's kind improves it */
+    bool converged;     /* no move of the method's kind improves it, or messages have stalled */
     int cycles;
     int64_t cuts;
     int threads;

@@ -72,8 +72,9 @@ typedef struct hpgc_matching {
 } hpgc_matching;
 
 typedef struct hpgc_stereo_result {
-    int64_t energy;   /* of the whole disparities, before the median and sub-pixel refinement */
-    int64_t occluded; /* pixels that failed the left-right check */
+    int64_t energy;    /* of the whole disparities, before the median and sub-pixel refinement */
+    double bound, gap; /* as in hpgc_labelling */
+    int64_t occluded;  /* pixels that failed the left-right check */
     int64_t cuts;
     int threads;
     size_t peak_bytes;

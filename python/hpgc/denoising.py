@@ -54,6 +54,8 @@ class hpgc_denoised(Struct):
         ("truncation", c_double),
         ("levels", c_int),
         ("energy", c_double),
+        ("bound", c_double),
+        ("gap", c_double),
         ("exact", c_bool),
         ("cuts", c_int64),
         ("threads", c_int),
@@ -76,6 +78,10 @@ class Denoised:
     truncation: float
     levels: int
     energy: float
+    bound: float
+    """On the energy, as in `Labelling`."""
+    gap: float
+    """The energy less the bound."""
     exact: bool
     """No picture of these levels has less energy."""
     cuts: int

@@ -70,6 +70,8 @@ class hpgc_matching(Struct):
 class hpgc_stereo_result(Struct):
     _fields_ = (
         ("energy", c_int64),
+        ("bound", c_double),
+        ("gap", c_double),
         ("occluded", c_int64),
         ("cuts", c_int64),
         ("threads", c_int),
@@ -152,6 +154,10 @@ class Disparities:
     occluded: NDArray[np.bool_]
     """The pixels that failed the left-right check."""
     energy: int
+    bound: float
+    """On the energy, as in `Labelling`."""
+    gap: float
+    """The energy less the bound."""
     cuts: int
     threads: int
     peak_bytes: int

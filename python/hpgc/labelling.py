@@ -29,7 +29,19 @@ from hpgc.cuts import edge_list
 from hpgc.grids import Weights, hpgc_lattice, lattice_of, padded, weights_by_step
 
 Method = Literal[
-    "auto", "expansion", "swap", "exact", "ishikawa", "descent", "icm", "exhaustive", "pyramid"
+    "auto",
+    "expansion",
+    "swap",
+    "exact",
+    "ishikawa",
+    "descent",
+    "icm",
+    "exhaustive",
+    "pyramid",
+    "bp",
+    "trws",
+    "dp",
+    "scanline",
 ]
 Smoothness = Literal["potts", "linear", "quadratic"]
 
@@ -89,6 +101,8 @@ class hpgc_search(Struct):
 class hpgc_labelling(Struct):
     _fields_ = (
         ("energy", hpgc_energy),
+        ("bound", c_double),
+        ("gap", c_double),
         ("method", hpgc_method),
         ("exact", c_bool),
         ("converged", c_bool),
@@ -112,6 +126,7 @@ class Search(Options, total=False):
     """The keyword arguments of `label`, beside those of Options.
 
     method: "auto" is exact where that is cheap, and otherwise makes expansion or swap moves.
+        "trws" and "bp" pass messages, and "trws" gives a lower bound.
     cycles: at most this many passes over the labels; by default until none helps.
     seed: shuffles the labels anew for each cycle; by default they go in order.
     start: the labelling to improve.
@@ -133,12 +148,16 @@ class Labelling:
 
     labels: NDArray[np.int32]
     energy: int | float
+    bound: float
+    """No labelling costs less. Minus infinity unless the method is exact or "trws"."""
+    gap: float
+    """The energy less the bound."""
     method: Method
     """The one that ran."""
     exact: bool
     """The labelling is a global minimum."""
     converged: bool
-    """No move of the method's kind improves it."""
+    """No move of the method's kind improves it, or messages have stalled."""
     cycles: int
     cuts: int
     threads: int

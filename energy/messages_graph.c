@@ -1,0 +1,327 @@
+/*
+ * Messages on any graph and for any V, in doubles. Nodes are ranked so that those of one rank share
+ * no edge: by colour, by the longest path of earlier nodes, or by depth in a tree. A rank is one
+ * job, and where V is a formula its messages are gathered into bundles.
+ *
+ * The bound holds for whatever numbers the messages are, so only the rounding within the last pass
+ * matters. The most that this can come to is taken off.
+ */
+#include <float.h>
+#include <inttypes.h>
+
+#include "energy/incidence.h"
+#include "energy/messages.h"
+#include "runtime/status.h"
+
+enum { MOST_LANES = CACHE_LINE / sizeof(double), BETWEEN_POLLS = 1 << 18 };
+
+typedef struct graph_messages {
+    const field *costs;
+    hpgc_method method;
+    const message_kernel *kernel;
+    int64_t edges; /* the first so many carry messages */
+    incidences lists;
+    int64_t *ranks, *order, *starts; /* of each rank in the order */
+    double *unaries, *messages;      /* for each node or edge, its labels */
+    double *tables[2];               /* with rows for the head's labels, and for the tail's */
+    double *gains;                   /* what each node added to the bound */
+    message_space *spaces;
+    scalar slack;
+} graph_messages;
+
+typedef struct rank_job {
+    const graph_messages *self;
+    int direction; /* 1 to send to later ranks, -1 to earlier ones, 0 to both */
+    int32_t *labels;
+    const int64_t *nodes;
+} rank_job;
+
+/* The messages that wait for a bundle to fill. */
+typedef struct outbox {
+    alignas(CACHE_LINE) double slopes[MOST_LANES], caps[MOST_LANES];
+    double *messages[MOST_LANES], *gains[MOST_LANES];
+    message_space *space;
+    int count;
+} outbox;
+
+/* Copies a line less its minimum, which it returns. */
+INLINE double normalise(const double *line, int64_t stride, int labels, double *out)
+{
+    double lowest = line[0];
+    for (int label = 1; label < labels; label++)
+        lowest = line[label * stride] < lowest ? line[label * stride] : lowest;
+    for (int label = 0; label < labels; label++)
+        out[label] = line[label * stride] - lowest;
+    return lowest;
+}
+
+static void flush(const graph_messages *self, outbox *waiting)
+{
+    const int labels = self->costs->labels, lane_count = self->kernel->lanes;
+    double *line = waiting->space->line;
+    for (int i = waiting->count; i < lane_count;
+         i++) /* so that no result depends on earlier bundles */
+        for (int64_t label = 0; label < labels; label++)
+            line[label * lane_count + i] = 0;
+    const double *out = self->kernel->convolve(waiting->space, waiting->slopes, waiting->caps);
+    for (int i = 0; i < waiting->count; i++)
+        *waiting->gains[i] += normalise(out + i, lane_count, labels, waiting->messages[i]);
+    waiting->count = 0;
+}
+
+static const double *table_of(const graph_messages *self, int64_t edge, bool from_tail)
+{
+    return self->tables[from_tail] + edge * self->costs->rule.table_step;
+}
+
+static void send(const graph_messages *self, const incidence *at, double share, double *gain,
+                 outbox *waiting)
+{
+    const field *costs = self->costs;
+    const int labels = costs->labels, lane_count = costs->rule.table ? 1 : self->kernel->lanes;
+    const double weight = double_at(costs, costs->weights, at->edge);
+    const double *belief = waiting->space->beliefs;
+    double *message = self->messages + at->edge * labels, *line = waiting->space->line;
+    for (int64_t label = 0; label < labels; label++)
+        line[label * lane_count + waiting->count] = share * belief[label] - message[label];
+    if (costs->rule.table) {
+        self->kernel->through_table(line, table_of(self, at->edge, at->is_tail), weight, labels,
+                                    message);
+        *gain += normalise(message, 1, labels, message);
+        return;
+    }
+    waiting->slopes[waiting->count] = weight * slope_of(costs);
+    waiting->caps[waiting->count] = weight * (double)scalar_of(costs, costs->rule.cap);
+    waiting->messages[waiting->count] = message;
+    waiting->gains[waiting->count] = gain;
+    if (++waiting->count == lane_count)
+        flush(self, waiting);
+}
+
+static void add_v(const graph_messages *self, const incidence *at, int theirs, double *belief)
+{
+    const field *costs = self->costs;
+    const double weight = double_at(costs, costs->weights, at->edge), slope = slope_of(costs),
+                 cap = (double)scalar_of(costs, costs->rule.cap);
+    const bool squared = power_of(costs) == 2;
+    const double *row =
+        costs->rule.table ? table_of(self, at->edge, !at->is_tail) + (int64_t)theirs * costs->labels
+                          : NULL;
+    for (int label = 0; label < costs->labels; label++) {
+        const double d = fabs((double)(label - theirs)), v = slope * (squared ? d * d : d);
+        belief[label] += weight * (row ? row[label] : v < cap ? v : cap);
+    }
+}
+
+/* With `labels`, earlier neighbours count by theirs and not by their messages. Returns how many
+ * there are. */
+static int64_t believe(const graph_messages *self, int64_t node, const int32_t *labels,
+                       double *restrict belief)
+{
+    const int count = self->costs->labels;
+    int64_t earlier = 0;
+    memcpy(belief, self->unaries + node * count, (size_t)count * sizeof *belief);
+    FOR_EACH_INCIDENCE (at, &self->lists, node) {
+        const bool is_earlier = self->ranks[at->other] < self->ranks[node];
+        earlier += is_earlier;
+        if (labels && is_earlier)
+            add_v(self, at, labels[at->other], belief);
+        else
+            for (int label = 0; label < count; label++)
+                belief[label] += self->messages[at->edge * count + label];
+    }
+    return earlier;
+}
+
+static int64_t effort_of_message(const field *costs)
+{
+    return costs->labels * (int64_t)(costs->rule.table ? 1 + costs->labels / 8 : 1);
+}
+
+static void visit_nodes(void *context, int64_t first, int64_t end, int worker)
+{
+    const rank_job *given = context;
+    const graph_messages *self = given->self;
+    outbox waiting = {.space = &self->spaces[worker]};
+    double *belief = waiting.space->beliefs;
+    for (int64_t i = first, effort = 0; i < end; i++) {
+        const int64_t node = given->nodes[i], earlier = believe(self, node, NULL, belief);
+        const int64_t later = self->lists.first[node + 1] - self->lists.first[node] - earlier;
+        const int64_t chains = self->method == HPGC_METHOD_TRWS ? greater(earlier, later) : 1;
+        self->gains[node] = normalise(belief, 1, self->costs->labels, belief);
+        FOR_EACH_INCIDENCE (at, &self->lists, node) {
+            if (given->direction * (self->ranks[at->other] - self->ranks[node]) >= 0)
+                send(self, at, 1 / (double)chains, &self->gains[node], &waiting);
+            effort = effort % BETWEEN_POLLS + effort_of_message(self->costs);
+            if (effort >= BETWEEN_POLLS && hpgc_run_cancelled(self->costs->call, worker))
+                return;
+        }
+    }
+    if (waiting.count)
+        flush(self, &waiting);
+}
+
+static void label_nodes(void *context, int64_t first, int64_t end, int worker)
+{
+    const rank_job *given = context;
+    double *belief = given->self->spaces[worker].beliefs;
+    for (int64_t i = first; i < end; i++) {
+        int best = 0;
+        believe(given->self, given->nodes[i], given->labels, belief);
+        for (int label = 1; label < given->self->costs->labels; label++)
+            best = belief[label] < belief[best] ? label : best;
+        given->labels[given->nodes[i]] = best;
+    }
+}
+
+static hpgc_status for_ranks(range_function *work, rank_job given)
+{
+    const graph_messages *self = given.self;
+    const int64_t ranks = self->ranks[self->order[self->costs->nodes - 1]] + 1;
+    const int64_t piece = clamp(2048 / effort_of_message(self->costs), 8, 128);
+    for (int64_t done = 0; done < ranks; done++) {
+        const int64_t *start = &self->starts[given.direction < 0 ? ranks - 1 - done : done];
+        given.nodes = self->order + start[0];
+        TRY(hpgc_run_pieces(self->costs->call, "messages", start[1] - start[0], piece, work,
+                            &given));
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status cycle(void *state, scalar *bound)
+{
+    const graph_messages *self = state;
+    if (self->method == HPGC_METHOD_TRWS)
+        TRY(for_ranks(visit_nodes, (rank_job){self, 1}));
+    TRY(for_ranks(visit_nodes, (rank_job){self, self->method == HPGC_METHOD_BP ? 0 : -1}));
+    *bound = -self->slack;
+    for (int64_t v = 0; v < self->costs->nodes; v++)
+        *bound += self->gains[v];
+    return HPGC_OK;
+}
+
+static hpgc_status decode(void *state, int32_t *labels)
+{
+    rank_job given = {state};
+    given.labels = labels;
+    return for_ranks(label_nodes, given);
+}
+
+static hpgc_status rank_nodes(const graph_messages *self)
+{
+    const field *costs = self->costs;
+    int64_t *ranks = self->ranks, *seen_by = self->order, on_cycle = -1;
+    if (is_one_pass(self->method))
+        TRY(hpgc_root_trees(costs, &self->lists, ranks, &on_cycle));
+    if (on_cycle >= 0)
+        return FAIL(HPGC_INVALID,
+                    "dp takes chains and trees, but node %s lies on a cycle: use trws%s",
+                    hpgc_position(costs->dimensions, span_of_node(costs->size, on_cycle).at).text,
+                    costs->neighbours ? ", or scanline" : "");
+    for (int64_t v = 0; v < costs->nodes && !is_one_pass(self->method); v++) {
+        FOR_EACH_INCIDENCE (at, &self->lists, v)
+            if (at->other < v && self->method == HPGC_METHOD_BP)
+                seen_by[ranks[at->other]] = v;
+            else if (at->other < v)
+                ranks[v] = greater(ranks[v], ranks[at->other] + 1);
+        while (v > 0 && seen_by[ranks[v]] == v)
+            ranks[v]++;
+        TRY(poll_at(costs, v));
+    }
+    int64_t *next = self->starts + 1;
+    for (int64_t v = 0; v < costs->nodes; v++)
+        next[ranks[v] + 1]++;
+    for (int64_t rank = 1; rank < costs->nodes; rank++)
+        next[rank] += next[rank - 1];
+    for (int64_t v = 0; v < costs->nodes; v++)
+        self->order[next[ranks[v]]++] = v;
+    return HPGC_OK;
+}
+
+static void copy_unaries(void *context, int64_t first, int64_t end, int worker)
+{
+    const graph_messages *self = context;
+    const field *costs = self->costs;
+    (void)worker;
+    for (int label = 0; label < costs->labels; label++)
+        for (int64_t v = first; v < end; v++)
+            self->unaries[v * costs->labels + label] =
+                double_at(costs, costs->unaries, label * costs->nodes + v);
+}
+
+static void copy_tables(void *context, int64_t first, int64_t end, int worker)
+{
+    const graph_messages *self = context;
+    const int64_t labels = self->costs->labels;
+    (void)worker;
+    for (int64_t row = first; row < end; row++)
+        for (int64_t a = row % labels, b = 0; b < labels; b++)
+            self->tables[0][(row - a + b) * labels + a] = self->tables[1][row * labels + b] =
+                double_at(self->costs, self->costs->table, row * labels + b);
+}
+
+/* A belief takes a rounding for each edge, and a message a few for each label. */
+static hpgc_status find_slack(graph_messages *self)
+{
+    const field *costs = self->costs;
+    double v;
+    TRY(hpgc_greatest_v(costs, &v));
+    for (int64_t node = 0; node < costs->nodes; node++) {
+        double magnitude = 0,
+               roundings = 40 + 4 * costs->labels +
+                           (double)costs->nodes * (double)(LDBL_EPSILON / DBL_EPSILON);
+        for (int label = 0; label < costs->labels; label++)
+            magnitude = fmax(magnitude, fabs(self->unaries[node * costs->labels + label]));
+        FOR_EACH_INCIDENCE (at, &self->lists, node) {
+            magnitude += 2 * v * double_at(costs, costs->weights, at->edge);
+            roundings += 2;
+        }
+        self->slack += DBL_EPSILON * magnitude * roundings;
+        TRY(poll_at(costs, node * 64));
+    }
+    return HPGC_OK;
+}
+
+static void lay_out(graph_messages *self, arena *block)
+{
+    const field *costs = self->costs;
+    CARVE(block, costs->nodes, self->ranks);
+    CARVE(block, costs->nodes, self->order);
+    CARVE(block, costs->nodes + 2, self->starts);
+    CARVE(block, costs->nodes, self->gains);
+    CARVE(block, costs->nodes * costs->labels, self->unaries);
+    CARVE(block, self->edges * costs->labels, self->messages);
+    for (int end = 0; end < 2 && costs->rule.table; end++)
+        CARVE(block, table_entries(costs), self->tables[end]);
+    self->spaces = hpgc_carve_spaces(costs, self->kernel, block);
+}
+
+static hpgc_status load_and_run(graph_messages *self, optimiser *work)
+{
+    const field *costs = self->costs;
+    TRY(hpgc_list_incidences(costs, self->edges, &self->lists));
+    TRY(rank_nodes(self));
+    TRY(hpgc_run_pieces(work->call, "model", costs->nodes, 128, copy_unaries, self));
+    if (costs->rule.table)
+        TRY(hpgc_run_pieces(work->call, "model", table_entries(costs) / costs->labels, 128,
+                            copy_tables, self));
+    if (self->method == HPGC_METHOD_TRWS)
+        TRY(find_slack(self));
+    return hpgc_run_messenger(work, &(messenger){self, cycle, decode});
+}
+
+hpgc_status hpgc_pass_on_graph(optimiser *self)
+{
+    const field *costs = &self->costs;
+    const hpgc_method method = self->result.method;
+    graph_messages messages = {costs, method, message_kernel_for(costs, 64),
+                               method == HPGC_METHOD_SCANLINE ? costs->nodes : costs->edges};
+    arena block = {0};
+    lay_out(&messages, &block);
+    TRY(ALLOCATE(self->call->account, block.bytes, block.base));
+    lay_out(&messages, &(arena){block.base});
+    const hpgc_status status = load_and_run(&messages, self);
+    hpgc_release_incidences(&messages.lists);
+    hpgc_release(block.base);
+    return status;
+}
