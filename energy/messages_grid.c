@@ -125,24 +125,33 @@ static hpgc_status decode(void *state, int32_t *labels)
     return for_tiles((tile_job){self, self->grids, DECODE, SEND_ODD, labels});
 }
 
-/* Chooses the narrowest lanes that hold the costs, and their scale. */
+/* The power of two that takes the greatest sum nearest to what lanes of so many bits hold exactly.
+ */
+static double scale_for(int bits, double greatest_cap)
+{
+    return ldexp(1, ilogb((bits == 32 ? 0x1p23 : 0x1p50) / (10 * greatest_cap)));
+}
+
+/* Takes the narrowest lanes that hold the costs, if any do. BP proves nothing, so it may round. */
 static hpgc_status choose_lanes(grid_messages *self, const field *costs)
 {
     const double slope = slope_of(costs), cap = (double)scalar_of(costs, costs->rule.cap);
-    double heaviest, mean = 0, unary = 0;
+    double heaviest, weights = 0, unary = 0;
     TRY(hpgc_greatest_cost(costs, costs->weights, costs->edges, &heaviest));
-    if (costs->kernel->type == HPGC_INT64)
-        TRY(hpgc_greatest_cost(costs, costs->unaries, costs->nodes * costs->labels, &unary));
     for (int64_t edge = 0; edge < costs->edges; edge++)
-        mean += double_at(costs, costs->weights, edge) / (double)costs->edges;
-    const double most = heaviest * cap;
+        weights += double_at(costs, costs->weights, edge);
+    const double most = heaviest * cap, mean_slope = slope * weights / (double)costs->edges;
+    const bool rounds = self->method == HPGC_METHOD_BP && most < costs->finite_most;
     const bool fractions = costs->real || self->method == HPGC_METHOD_TRWS;
-    for (int bits = costs->real ? 64 : 32; bits <= 64 && most > 1e-200 && unary < 0x1p52;
-         bits *= 2) {
-        const double scale = ldexp(1, ilogb((bits == 32 ? 0x1p23 : 0x1p50) / (10 * most)));
-        if ((scale < 1 && !costs->real) || (fractions && scale * mean * slope < FINE_SLOPE))
-            continue;
-        self->kernel = message_kernel_for(costs, bits);
+    if (costs->kernel->type == HPGC_INT64 && !rounds)
+        TRY(hpgc_greatest_cost(costs, costs->unaries, costs->nodes * costs->labels, &unary));
+    if (most < 1e-200 || unary >= 0x1p52)
+        return HPGC_OK;
+    for (int bits = costs->real && !rounds ? 64 : 32; bits <= 64 && !self->kernel; bits *= 2) {
+        const double scale = scale_for(rounds ? 64 : bits, most);
+        if (rounds ||
+            ((costs->real || scale >= 1) && (!fractions || scale * mean_slope >= FINE_SLOPE)))
+            self->kernel = message_kernel_for(costs, bits);
         self->costs = (grid_costs){costs->kernel->type,
                                    costs->unaries,
                                    costs->weights,
@@ -151,7 +160,6 @@ static hpgc_status choose_lanes(grid_messages *self, const field *costs)
                                    slope,
                                    cap,
                                    5 * most};
-        break;
     }
     return HPGC_OK;
 }

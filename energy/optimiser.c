@@ -145,7 +145,8 @@ static hpgc_status run_method(optimiser *self)
         self->result.method = HPGC_METHOD_DP;
         return hpgc_pass_messages(self);
     }
-    TRY(hpgc_traits_of(&self->costs, &self->traits));
+    if (METHODS[self->search.method].run != hpgc_pass_messages)
+        TRY(hpgc_traits_of(&self->costs, &self->traits));
     self->result.method = automatic ? method_for(self) : self->search.method;
     if (!self->started && METHODS[self->result.method].starts_at_best_unaries)
         TRY(start_at_best_unaries(self));

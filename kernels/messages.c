@@ -110,8 +110,8 @@ INLINE bool sends_to(sending how, int side)
                               : how != SEND_LEFT || side == LEFT;
 }
 
-/* Returns the minima that it took out. */
-INLINE reals visit(const cell *nodes, sending how, message_space *space)
+/* Returns the minima that it took out. Fetching `soon` is spread over the work. */
+INLINE reals visit(const cell *nodes, const cell *soon, sending how, message_space *space)
 {
     const int labels = space->labels;
     reals *beliefs = space->beliefs, *line = space->line, taken = splat_real(INFINITY);
@@ -121,6 +121,7 @@ INLINE reals visit(const cell *nodes, sending how, message_space *space)
             if (how != SEND_LEFT || side % 2 == 0)
                 belief += message_at(nodes, side, label);
         beliefs[label] = belief;
+        __builtin_prefetch(soon->unary + label);
         taken = least(taken, belief);
     }
     for (int label = 0; how <= SEND_BACK && label < labels; label++)
@@ -132,8 +133,10 @@ INLINE reals visit(const cell *nodes, sending how, message_space *space)
         for (int label = 0; label < labels; label++)
             line[label] = beliefs[label] - message_at(nodes, side, label);
         const reals *out = through_v(space, nodes->slopes[side], nodes->caps[side], &lowest);
-        for (int label = 0; label < labels; label++)
+        for (int label = 0; label < labels; label++) {
             set_message(nodes, side, label, out[label] - lowest);
+            __builtin_prefetch(soon->edges[side] + label);
+        }
         taken += lowest;
     }
     return taken;
@@ -154,7 +157,13 @@ INLINE total send_tile(const skewed_grid *grid, band_tile tile, sending how, mes
         if (!takes_part(how, t))
             continue;
         const cell nodes = cell_at(grid, tile.band, t);
-        const reals taken = visit(&nodes, how, space);
+        const cell soon = cell_at(grid, tile.band,
+                                  backwards           ? t - 1
+                                  : how == SEND_FORTH ? t + 1
+                                                      : t + 2);
+        for (int i = 0; i < CELL_WEIGHTS; i++)
+            __builtin_prefetch(soon.slopes + i);
+        const reals taken = visit(&nodes, &soon, how, space);
         for (int i = 0; how == SEND_BACK && i < LANES; i++)
             sums[i] += (int64_t)taken[i];
     }

@@ -16,6 +16,17 @@ static hpgc_model chain(int nodes, int labels, hpgc_array unary, const int32_t *
     return (hpgc_model){labels, {2, {1, nodes}, 4}, .unary = unary, .weights = weights};
 }
 
+/* Three rows of such a chain, which `auto` cannot solve as a tree. */
+static hpgc_model stacked(hpgc_model row)
+{
+    ptrdiff_t *strides = scratch(3, sizeof *strides);
+    strides[2] = sizeof(int32_t);
+    strides[1] = row.labels * strides[2];
+    row.lattice.shape[0] = 3;
+    row.unary.strides = strides;
+    return row;
+}
+
 TEST(the_worked_example_costs_390)
 {
     const int32_t unary[] = {99, 100, 92, 79, 100, 114, 101, 98}, best[] = {1, 1, 0, 0};
@@ -71,6 +82,9 @@ TEST(the_default_method_suits_v)
     hpgc_model model =
         chain(2, 4, (hpgc_array){(int32_t[]){0, 9, 1, 9, 9, 9, 9, 0}, HPGC_INT32}, &(int32_t){1});
     hpgc_labelling result;
+    SUCCEEDS(hpgc_label(&model, NULL, NULL, NULL, &result));
+    assert_int_equal(result.method, HPGC_METHOD_DP);
+    model = stacked(model);
     for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
         model.smoothness = CHOICES[i].smoothness;
         model.truncation = CHOICES[i].truncation;
@@ -179,7 +193,7 @@ TEST(bad_models_are_named)
     FAILS(hpgc_label(&good, &(hpgc_search){.start = {(int32_t[]){0, 2}, HPGC_INT32}}, NULL, labels,
                      NULL),
           HPGC_INVALID, "node (0, 1) has label 2");
-    bad = chain(40, 3, (hpgc_array){0}, &(int32_t){1});
+    bad = stacked(chain(40, 3, (hpgc_array){0}, &(int32_t){1}));
     FAILS(hpgc_label(&bad, &(hpgc_search){HPGC_METHOD_EXACT}, NULL, NULL, NULL), HPGC_INVALID,
           "convex");
     FAILS(hpgc_label(&bad, &(hpgc_search){HPGC_METHOD_EXHAUSTIVE}, NULL, NULL, NULL),
