@@ -9,11 +9,13 @@ extern const command STEREO_COMMAND;
 extern const command PROFILE_COMMAND;
 extern const command SEGMENT_COMMAND;
 extern const command DENOISE_COMMAND;
+extern const command DISTANCE_COMMAND;
+extern const command MATCH_COMMAND;
 extern const command CONVERT_COMMAND;
 
 const command *const COMMANDS[] = {
-    &CUT_COMMAND,     &LABEL_COMMAND,   &STEREO_COMMAND,  &PROFILE_COMMAND,
-    &SEGMENT_COMMAND, &DENOISE_COMMAND, &CONVERT_COMMAND, NULL,
+    &CUT_COMMAND,     &LABEL_COMMAND,    &STEREO_COMMAND, &PROFILE_COMMAND, &SEGMENT_COMMAND,
+    &DENOISE_COMMAND, &DISTANCE_COMMAND, &MATCH_COMMAND,  &CONVERT_COMMAND, NULL,
 };
 
 const command *find_command(const char *name)

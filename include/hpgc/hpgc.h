@@ -7,10 +7,12 @@
 #include <hpgc/counts.h>
 #include <hpgc/cut.h>
 #include <hpgc/denoise.h>
+#include <hpgc/distance.h>
 #include <hpgc/graph.h>
 #include <hpgc/grid.h>
 #include <hpgc/image.h>
 #include <hpgc/label.h>
+#include <hpgc/match.h>
 #include <hpgc/network.h>
 #include <hpgc/options.h>
 #include <hpgc/profile.h>

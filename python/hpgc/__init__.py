@@ -19,6 +19,7 @@ from hpgc.disparity import (
     stereo_points,
     stereo_preview,
 )
+from hpgc.distances import Gauge, Match, distance, match, nearest
 from hpgc.graph import Flows, Graph
 from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
@@ -34,11 +35,13 @@ __all__ = [
     "Denoised",
     "Disparities",
     "Flows",
+    "Gauge",
     "Graph",
     "Grid",
     "InfeasibleError",
     "Labeller",
     "Labelling",
+    "Match",
     "Model",
     "Network",
     "NotSolvedError",
@@ -53,11 +56,14 @@ __all__ = [
     "cut",
     "cut_grid",
     "denoise",
+    "distance",
     "edge_steps",
     "energy",
     "fuse",
     "label",
+    "match",
     "minimise_binary",
+    "nearest",
     "profile",
     "segment",
     "segment_chances",

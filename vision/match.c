@@ -1,0 +1,258 @@
+/*
+ * The picture's distance transform gives each of the template's points its distance in one load,
+ * and a strip of shifts side by side in one vector load. Scores only grow as points are added, so a
+ * strip is dropped once none of its shifts can beat the best so far. To make that soon, the points
+ * are shuffled, and a first round over a few of the rows finds a good bound.
+ */
+#include <hpgc/match.h>
+
+#include "runtime/status.h"
+#include "vision/edges.h"
+#include "vision/transform.h"
+
+enum {
+    SHIFTS = 16,  /* in a strip */
+    GROUP = 16,   /* points between looks at the bound */
+    ROW_STEP = 8, /* between the rows of the first round */
+};
+
+static const double DEFAULT_CONTRAST = 0.15;
+
+const char *hpgc_score_name(hpgc_score score)
+{
+    static const char *const NAMES[] = {"chamfer", "hausdorff"};
+    return (unsigned)score < COUNT_OF(NAMES) ? NAMES[score] : NULL;
+}
+
+const char *hpgc_edges_name(hpgc_edges edges)
+{
+    static const char *const NAMES[] = {"auto", "given", "detect"};
+    return (unsigned)edges < COUNT_OF(NAMES) ? NAMES[edges] : NULL;
+}
+
+typedef float quad __attribute__((vector_size(4 * sizeof(float))));
+
+typedef struct placing {
+    alignas(CACHE_LINE) double cost; /* the sum of the distances, or the one of the right rank */
+    int64_t at;
+} placing;
+
+typedef struct search {
+    run *call;
+    image scene, pattern;
+    hpgc_matcher asked;
+    uint8_t *edges, *outline;
+    float *distances;
+    int64_t *offsets, points;
+    int64_t outliers; /* points that Hausdorff's score may leave out */
+    bool first_round;
+    placing *best; /* for each worker */
+} search;
+
+static void keep_better(placing *best, placing other)
+{
+    if (other.cost < best->cost || (other.cost == best->cost && other.at < best->at))
+        *best = other;
+}
+
+/*
+ * For each shift, adds up the distances, or if `counting`, how many are over `limit`. Gives up,
+ * returning false, once every sum is over `most`.
+ */
+INLINE bool add_up(const search *self, int64_t at, bool counting, float limit, double most,
+                   double sums[SHIFTS])
+{
+    for (int64_t first = 0; first < self->points; first += GROUP) {
+        quad part[SHIFTS / 4] = {0};
+        for (int64_t i = first; i < lesser(first + GROUP, self->points); i++) {
+            const float *distance = self->distances + at + self->offsets[i];
+            UNROLLED
+            for (ptrdiff_t k = 0; k < SHIFTS / 4; k++) {
+                quad four;
+                memcpy(&four, distance + 4 * k, sizeof four);
+                part[k] += counting ? -__builtin_convertvector(four > limit, quad) : four;
+            }
+        }
+        bool hope = false;
+        for (int k = 0; k < SHIFTS; k++)
+            hope |= (sums[k] += part[k / 4][k % 4]) <= most;
+        if (!hope)
+            return false;
+    }
+    return true;
+}
+
+/* The least distance that all but the outliers are within, by bisecting the bits of a float. */
+static float ranked_distance(const search *self, int64_t at)
+{
+    union {
+        uint32_t bits;
+        float value;
+    } found = {0};
+    for (uint32_t bit = UINT32_C(1) << 30; bit; bit >>= 1) {
+        int64_t beyond = 0;
+        found.bits |= bit;
+        for (int64_t i = 0; i < self->points; i++)
+            beyond += self->distances[at + self->offsets[i]] >= found.value;
+        if (beyond <= self->outliers)
+            found.bits ^= bit;
+    }
+    return found.value;
+}
+
+static void try_strip(const search *self, int64_t at, int64_t shifts, placing *best)
+{
+    double sums[SHIFTS];
+    for (int k = 0; k < SHIFTS; k++)
+        sums[k] = k < shifts ? 0 : INFINITY;
+    /* A later shift has to be strictly better. */
+    const bool later = at > best->at;
+    if (self->asked.score == HPGC_SCORE_CHAMFER) {
+        if (add_up(self, at, false, 0, later ? nextafter(best->cost, -1) : best->cost, sums))
+            for (int k = 0; k < shifts; k++)
+                keep_better(best, (placing){sums[k], at + k});
+        return;
+    }
+    const float limit = later ? nextafterf((float)best->cost, -1) : (float)best->cost;
+    if (add_up(self, at, true, limit, (double)self->outliers, sums))
+        for (int k = 0; k < shifts; k++)
+            if (sums[k] <= (double)self->outliers)
+                keep_better(best, (placing){ranked_distance(self, at + k), at + k});
+}
+
+static void try_rows(void *context, int64_t first, int64_t end, int worker)
+{
+    const search *self = context;
+    const int64_t width = self->scene.size[X], shifts = width - self->pattern.size[X] + 1;
+    const int64_t between_polls = divide_up(1 << 16, self->points) * SHIFTS;
+    for (int64_t y = first; y < end; y++)
+        for (int64_t x = 0; (y % ROW_STEP == 0) == self->first_round && x < shifts; x += SHIFTS) {
+            if (x % between_polls == 0 && hpgc_run_cancelled(self->call, worker))
+                return;
+            try_strip(self, y * width + x, lesser(SHIFTS, shifts - x), &self->best[worker]);
+        }
+}
+
+static void cap_distances(void *context, int64_t first, int64_t end, int worker)
+{
+    const search *self = context;
+    const float most = (float)self->asked.truncation;
+    (void)worker;
+    for (int64_t i = first; i < end; i++)
+        self->distances[i] = self->distances[i] < most ? self->distances[i] : most;
+}
+
+static hpgc_status measure_scene(run *call, search *self)
+{
+    TRY(ALLOCATE(call->account, self->scene.pixels + SHIFTS, self->distances));
+    const transform_axis axes[] = {{self->scene.size[Y], ENVELOPE_PARABOLA, 1},
+                                   {self->scene.size[X], ENVELOPE_PARABOLA, 1}};
+    TRY(hpgc_transform(call, &(transform){2, axes, HPGC_FLOAT32, self->distances, .root = true,
+                                          .mask = self->edges, .to_nonzero = true}));
+    if (self->asked.truncation == 0)
+        return HPGC_OK;
+    return hpgc_run_pieces(call, "cap", self->scene.pixels, 1 << 15, cap_distances, self);
+}
+
+static hpgc_status list_points(run *call, search *self)
+{
+    TRY(ALLOCATE(call->account, self->points, self->offsets));
+    const int64_t width = self->pattern.size[X];
+    for (int64_t i = 0, count = 0; i < self->pattern.pixels; i++)
+        if (self->outline[i]) {
+            const uint64_t hash = (uint64_t)i * UINT64_C(0x9E3779B97F4A7C15) >> 20;
+            const int64_t place = (int64_t)(hash % (uint64_t)(count + 1));
+            self->offsets[count++] = self->offsets[place];
+            self->offsets[place] = i / width * self->scene.size[X] + i % width;
+        }
+    const double inliers = ceil(self->asked.fraction * (double)self->points * (1 - 1e-12));
+    self->outliers = self->points - (int64_t)inliers;
+    return HPGC_OK;
+}
+
+static hpgc_status find_both_edges(run *call, search *self)
+{
+    const hpgc_matcher *asked = &self->asked;
+    double range = 0;
+    int64_t edges;
+    TRY(ALLOCATE(call->account, self->scene.pixels, self->edges));
+    TRY(ALLOCATE(call->account, self->pattern.pixels, self->outline));
+    TRY(hpgc_find_edges(call, &self->scene, asked->edges, asked->contrast, &range, self->edges,
+                        &edges));
+    if (self->scene.first.type != self->pattern.first.type)
+        range = 0;
+    TRY(hpgc_find_edges(call, &self->pattern, asked->edges, asked->contrast, &range, self->outline,
+                        &self->points));
+    if (!edges || !self->points)
+        return FAIL(HPGC_INVALID, "%s has no edges", edges ? self->pattern.name : self->scene.name);
+    return HPGC_OK;
+}
+
+static hpgc_status find_best(run *call, search *self, placing *best)
+{
+    TRY(find_both_edges(call, self));
+    TRY(measure_scene(call, self));
+    TRY(list_points(call, self));
+    TRY(ALLOCATE(call->account, call->workers, self->best));
+    *best = (placing){INFINITY, INT64_MAX};
+    for (int round = 0; round < 2; round++) {
+        hpgc_run_report(call, "matching", (double)round / ROW_STEP);
+        self->first_round = round == 0;
+        for (int worker = 0; worker < call->workers; worker++)
+            self->best[worker] = *best;
+        TRY(hpgc_run_pieces(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
+                            ROW_STEP, try_rows, self));
+        for (int worker = 0; worker < call->workers; worker++)
+            keep_better(best, self->best[worker]);
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status check_matcher(hpgc_matcher *asked)
+{
+    if (!hpgc_score_name(asked->score) || !hpgc_edges_name(asked->edges))
+        return FAIL(HPGC_INVALID, "unknown score or kind of edges");
+    if (!(asked->fraction >= 0 && asked->fraction <= 1))
+        return FAIL(HPGC_INVALID, "fraction must be from 0 to 1, not %g", asked->fraction);
+    if (asked->fraction > 0 && asked->score != HPGC_SCORE_HAUSDORFF)
+        return FAIL(HPGC_INVALID, "only the hausdorff score takes a fraction");
+    if (!(asked->truncation >= 0))
+        return FAIL(HPGC_INVALID, "truncation must be positive, not %g", asked->truncation);
+    if (!(asked->contrast >= 0 && asked->contrast <= 1))
+        return FAIL(HPGC_INVALID, "contrast must be from 0 to 1, not %g", asked->contrast);
+    asked->fraction = asked->fraction > 0 ? asked->fraction : 1;
+    asked->contrast = asked->contrast > 0 ? asked->contrast : DEFAULT_CONTRAST;
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_match(const hpgc_image *scene, const hpgc_image *pattern,
+                       const hpgc_matcher *matcher, const hpgc_options *options, uint8_t *outline,
+                       hpgc_matched *result)
+{
+    run call;
+    search self = {&call, .asked = matcher ? *matcher : (hpgc_matcher){0}};
+    TRY(check_matcher(&self.asked));
+    TRY(hpgc_image_of(scene, "the picture", &self.scene));
+    TRY(hpgc_image_of(pattern, "the template", &self.pattern));
+    if (!result)
+        return FAIL(HPGC_INVALID, "the result is missing");
+    if (scene->dimensions != 2 || pattern->dimensions != 2)
+        return FAIL(HPGC_INVALID, "matching is for 2D pictures, not volumes");
+    if (pattern->shape[0] > scene->shape[0] || pattern->shape[1] > scene->shape[1])
+        return FAIL(HPGC_INVALID, "the template is wider or taller than the picture");
+    TRY(hpgc_run_begin(&call, options, self.scene.pixels));
+    placing best = {0};
+    const hpgc_status status = find_best(&call, &self, &best);
+    if (status == HPGC_OK) {
+        const double shares = self.asked.score == HPGC_SCORE_CHAMFER ? (double)self.points : 1;
+        *result = (hpgc_matched){best.at % self.scene.size[X], best.at / self.scene.size[X],
+                                 best.cost / shares, self.points, call.workers};
+        if (outline)
+            memcpy(outline, self.outline, (size_t)self.pattern.pixels);
+    }
+    void *blocks[] = {self.edges, self.outline, self.distances, self.offsets, self.best};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        hpgc_release(blocks[i]);
+    hpgc_run_end(&call);
+    return status;
+}
