@@ -33,7 +33,7 @@ const char *hpgc_edges_name(hpgc_edges edges)
 typedef float quad __attribute__((vector_size(4 * sizeof(float))));
 
 typedef struct placing {
-    alignas(CACHE_LINE) double cost; /* the sum of the distances, or the one of the right rank */
+    double cost; /* the sum of the distances, or the one of the right rank */
     int64_t at;
 } placing;
 
@@ -170,6 +170,7 @@ static hpgc_status list_points(run *call, search *self)
     return HPGC_OK;
 }
 
+/* The picture gets fainter edges too: one that it lacks costs far more than one too many. */
 static hpgc_status find_both_edges(run *call, search *self)
 {
     const hpgc_matcher *asked = &self->asked;
@@ -177,7 +178,7 @@ static hpgc_status find_both_edges(run *call, search *self)
     int64_t edges;
     TRY(ALLOCATE(call->account, self->scene.pixels, self->edges));
     TRY(ALLOCATE(call->account, self->pattern.pixels, self->outline));
-    TRY(hpgc_find_edges(call, &self->scene, asked->edges, asked->contrast, &range, self->edges,
+    TRY(hpgc_find_edges(call, &self->scene, asked->edges, asked->contrast / 2, &range, self->edges,
                         &edges));
     if (self->scene.first.type != self->pattern.first.type)
         range = 0;

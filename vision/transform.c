@@ -5,7 +5,11 @@
 
 #include "runtime/status.h"
 
-enum { PIECE = 1 << 15 }; /* elements in a task, unless one bundle has more */
+enum {
+    PIECE = 1 << 15,      /* elements in a task, unless one bundle has more */
+    SCAN_PIECE = 1 << 22, /* the same for columns of a mask, which are faster when wide */
+    FEW_LINES = 4,        /* up to which wide vectors would only take more memory */
+};
 
 /* Along one axis, the array has the shape (outer, length, inner). */
 typedef struct axis_job {
@@ -17,11 +21,10 @@ typedef struct axis_job {
     envelope_pass *passes; /* for each worker */
 } axis_job;
 
-static const envelope_kernel *kernel_for(const run *call, hpgc_type type)
+static const envelope_kernel *kernel_for(hpgc_simd simd, hpgc_type type)
 {
     const envelope_kernel *const *kernel = hpgc_envelope_kernels;
-    while ((*kernel)->simd != call->options.simd ||
-           (*kernel)->lane_bits != (type == HPGC_FLOAT32 ? 32 : 64))
+    while ((*kernel)->simd != simd || (*kernel)->lane_bits != (type == HPGC_FLOAT32 ? 32 : 64))
         kernel++;
     return *kernel;
 }
@@ -110,13 +113,16 @@ static hpgc_status convolve_axis(run *call, axis_job *self, bool root)
                                 .root = root,
                                 .values = self->task->values,
                                 .nearest = self->task->nearest};
-    arena sizing = {0}, block = {0};
-    lay_out(&sizing, self, call->workers, pass);
-    TRY(hpgc_allocate(call->account, sizing.bytes, 1, &block.base));
-    lay_out(&block, self, call->workers, pass);
+    const bool few = self->outer * self->inner <= FEW_LINES;
+    self->kernel = kernel_for(few ? HPGC_SIMD_BASELINE : call->options.simd, self->task->type);
     const int64_t lanes = self->kernel->lanes;
     self->across = side_by_side(self) ? divide_up(self->inner, lanes) : self->inner;
     const int64_t down = side_by_side(self) ? self->outer : divide_up(self->outer, lanes);
+    const int workers = down * self->across > 1 ? call->workers : 1;
+    arena sizing = {0}, block = {0};
+    lay_out(&sizing, self, workers, pass);
+    TRY(hpgc_allocate(call->account, sizing.bytes, 1, &block.base));
+    lay_out(&block, self, workers, pass);
     const hpgc_status status =
         hpgc_run_pieces(call, "envelopes", down * self->across,
                         divide_up(PIECE, lanes * axis.length), convolve_bundles, self);
@@ -136,7 +142,8 @@ static hpgc_status start(run *call, axis_job *self, int64_t elements, int *done)
     if (task->mask && moves(self->axis) && self->axis.shape != ENVELOPE_BOX &&
         self->axis.weight > 0 && !self->axis.circular) {
         *done = first + 1;
-        const int64_t width = lesser(divide_up(self->inner, call->workers), MAX_COLUMNS);
+        const int64_t widest = clamp(SCAN_PIECE / self->axis.length, CACHE_LINE, MAX_COLUMNS);
+        const int64_t width = lesser(divide_up(self->inner, call->workers), widest);
         return hpgc_run_pieces(call, "scans", self->inner, width, scan_columns, self);
     }
     *done = 0;
@@ -156,7 +163,7 @@ hpgc_status hpgc_transform(run *call, const transform *task)
         elements *= task->axes[axis].length;
         last = moves(task->axes[axis]) ? axis : last;
     }
-    axis_job self = {task, kernel_for(call, task->type)};
+    axis_job self = {task, kernel_for(call->options.simd, task->type)};
     TRY(start(call, &self, elements, &done));
     bool convolved = false;
     self.outer = 1;

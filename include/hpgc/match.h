@@ -34,7 +34,9 @@ typedef struct hpgc_matcher {
     double fraction;   /* for Hausdorff, up to 1 (the default) */
     double truncation; /* no point counts as further away than this many pixels */
     hpgc_edges edges;
-    double contrast; /* the least step that is detected, as a part of the range of values: 0.15 */
+    /* The least step detected in the template, as a part of the range of values: 0.15. In the
+     * picture, half of that is enough. */
+    double contrast;
 } hpgc_matcher;
 
 typedef struct hpgc_matched {

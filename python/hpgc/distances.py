@@ -233,7 +233,7 @@ def match(
         "hausdorff" is the distance that `fraction` of them, by default all, are within.
     truncation: no point counts as further away than this.
     edges: "given" takes what is not 0, and "detect" finds steps of at least `contrast` (0.15) of
-        the range of values. "auto" takes the rarer value in a drawing of two, and otherwise detects.
+        the range of values. "auto" takes the rarer value in a drawing of two, or else detects.
     """
     _refuse_zeros(fraction=fraction, truncation=truncation, contrast=contrast)
     scene, pattern = image_of(image, "image"), image_of(template, "template")
