@@ -56,7 +56,7 @@ static void find_gradients(void *context, int64_t first, int64_t end, int worker
     const edge_job *self = context;
     const int64_t width = self->view->size[X], count = end - first;
     const float *grey = self->grey + first + 2 * width, unit = self->unit;
-    float smooth[PIECE + 4], slope[PIECE + 4];
+    float smooth[PIECE + 4] = {0}, slope[PIECE + 4] = {0};
     (void)worker;
     for (int64_t i = 0; i < count + 4; i++) {
         const float *at = grey + i;

@@ -112,7 +112,7 @@ static void survey_costs(void *context, int64_t first, int64_t end, int worker)
 {
     const sample_job *self = context;
     const double most = self->type == HPGC_FLOAT32 ? FLT_MAX : DBL_MAX;
-    double values[PIECE];
+    double values[PIECE] = {0};
     finding found = self->found[worker];
     read_values(self->view, first, end, values);
     for (int64_t i = first; i < end; i++) {
@@ -225,7 +225,7 @@ static void copy_costs(void *context, int64_t first, int64_t end, int worker)
         read_values(self->view, first, end, (double *)self->values + first);
         return;
     }
-    double values[PIECE];
+    double values[PIECE] = {0};
     read_values(self->view, first, end, values);
     for (int64_t i = first; i < end; i++)
         ((float *)self->values)[i] = (float)values[i - first];

@@ -40,7 +40,7 @@ def test_a_volume_keeps_its_spacing(hpgc):
 def test_costs_with_several_gauges(hpgc):
     costs = np.random.default_rng(0).integers(0, 200, 60)
     np.save("costs.npy", costs)
-    gauges = "--weight 2 --truncation 40 --or L1,3,5 --or box,9,20".split()
+    gauges = ["--weight", "2", "--truncation", "40", "--or", "L1,3,5", "--or", "box,9,20"]
     hpgc.json("distance", "costs.npy", "--costs", *gauges, "-o", "out.npy")
     x = abs(np.arange(60) - np.arange(60)[:, None])
     d = np.min([2 * x * x, 3 * x + 5, np.where(x <= 9, 20, 40)], axis=0)
