@@ -60,6 +60,7 @@ hpgc_add_kernel(preflow preflow_kernel hpgc_preflow_kernels
 # These are unrolled by hand, so -O3 would only triple the time to build them.
 set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
+include(cmake/Figures.cmake)
 include(cmake/Libraries.cmake)
 if(HPGC_BUILD_CLI OR HPGC_BUILD_TESTS)
     find_package(PkgConfig REQUIRED)

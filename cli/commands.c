@@ -11,11 +11,21 @@ extern const command SEGMENT_COMMAND;
 extern const command DENOISE_COMMAND;
 extern const command DISTANCE_COMMAND;
 extern const command MATCH_COMMAND;
+extern const command POSE_COMMAND;
 extern const command CONVERT_COMMAND;
 
 const command *const COMMANDS[] = {
-    &CUT_COMMAND,     &LABEL_COMMAND,    &STEREO_COMMAND, &PROFILE_COMMAND, &SEGMENT_COMMAND,
-    &DENOISE_COMMAND, &DISTANCE_COMMAND, &MATCH_COMMAND,  &CONVERT_COMMAND, NULL,
+    &CUT_COMMAND,
+    &LABEL_COMMAND,
+    &STEREO_COMMAND,
+    &PROFILE_COMMAND,
+    &SEGMENT_COMMAND,
+    &DENOISE_COMMAND,
+    &DISTANCE_COMMAND,
+    &MATCH_COMMAND,
+    &POSE_COMMAND,
+    &CONVERT_COMMAND,
+    NULL,
 };
 
 const command *find_command(const char *name)

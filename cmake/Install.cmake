@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/hpgc TYPE INCLUDE)
+install(DIRECTORY figures DESTINATION ${CMAKE_INSTALL_DATADIR}/hpgc)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hpgc)

@@ -15,6 +15,7 @@
 #include <hpgc/match.h>
 #include <hpgc/network.h>
 #include <hpgc/options.h>
+#include <hpgc/pose.h>
 #include <hpgc/profile.h>
 #include <hpgc/segment.h>
 #include <hpgc/status.h>

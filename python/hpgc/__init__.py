@@ -23,6 +23,7 @@ from hpgc.distances import Gauge, Match, distance, match, nearest
 from hpgc.graph import Flows, Graph
 from hpgc.grids import Grid, edge_steps
 from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
+from hpgc.posing import Placement, Pose, figure, pose, pose_from_costs
 from hpgc.profiling import profile
 from hpgc.segmentation import Scribbler, Segmented, segment
 from hpgc.walking import segment_chances
@@ -46,6 +47,8 @@ __all__ = [
     "Network",
     "NotSolvedError",
     "Options",
+    "Placement",
+    "Pose",
     "Scribbler",
     "Segmented",
     "StereoErrors",
@@ -59,11 +62,14 @@ __all__ = [
     "distance",
     "edge_steps",
     "energy",
+    "figure",
     "fuse",
     "label",
     "match",
     "minimise_binary",
     "nearest",
+    "pose",
+    "pose_from_costs",
     "profile",
     "segment",
     "segment_chances",
