@@ -41,11 +41,13 @@ def score_horses(folder: Path, threads: int) -> None:
     masks = [np.asarray(Image.open(path)) for path in sorted(folder.glob("*.png"))]
     for refine in 0, 2:
         start = timeit.default_timer()
-        fits = [hpgc.pose(mask, "horse", refine=refine, threads=threads).overlap for mask in masks]
+        found = [hpgc.pose(mask, "horse", refine=refine, threads=threads) for mask in masks]
+        fits = [each.overlap for each in found]
         seconds = (timeit.default_timer() - start) / len(masks)
         print(
             f"{len(masks)} horses, refine {refine}: overlap {np.mean(fits):.3f},",
-            f"least {min(fits):.3f}, {seconds:.3f} s each",
+            f"least {min(fits):.3f}, {sum(each.mirrored for each in found)} mirrored,",
+            f"{seconds:.3f} s each",
         )
 
 

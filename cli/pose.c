@@ -30,7 +30,8 @@ static hpgc_status parse_scale(const setting *self, const char *text, void *fiel
 static const setting POSE_OPTIONS[] = {
     {"figure", 0, "NAME", parse_text, offsetof(pose_settings, figure),
      "a built-in model: human (default) or horse"},
-    {"model", 0, "FILE", parse_input, offsetof(pose_settings, model), "a model of your own, in JSON"},
+    {"model", 0, "FILE", parse_input, offsetof(pose_settings, model),
+     "a model of your own, in JSON"},
     {"dark", 0, NULL, parse_switch, offsetof(pose_settings, posing.dark),
      "the figure is dark on a light ground"},
     {"refine", 0, "N", parse_whole, offsetof(pose_settings, posing.refine),
@@ -104,11 +105,10 @@ static void describe(const posing_job *self, double seconds, json_t *report)
     json_t *parts = json_array();
     for (int i = 0; i < self->figure->count; i++) {
         const hpgc_placement *at = &self->placements[i];
-        json_array_append_new(parts,
-                              json_pack("{ss sf sf sf sf sf sf}", "name",
-                                        self->figure->parts[i].name, "x", at->x, "y", at->y, "angle",
-                                        at->angle, "scale", at->scale, "length", at->length, "width",
-                                        at->width));
+        json_array_append_new(parts, json_pack("{ss sf sf sf sf sf sf}", "name",
+                                               self->figure->parts[i].name, "x", at->x, "y", at->y,
+                                               "angle", at->angle, "scale", at->scale, "length",
+                                               at->length, "width", at->width));
     }
     json_object_set_new(report, "parts", parts);
     json_object_set_new(report, "energy", json_real(result->energy));

@@ -10,13 +10,12 @@ static hpgc_status read_part(json_t *object, size_t index, hpgc_part *part)
     json_error_t error;
     if (json_is_null(json_object_get(object, "parent")))
         json_object_del(object, "parent");
-    if (json_unpack_ex(object, &error, JSON_STRICT,
-                       "{s:s, s?s, s:F, s:F, s?[FF], s?[FF], s?F, s?F, s?F, s?F}", "name",
-                       &part->name, "parent", &part->parent, "length", &part->length, "width",
-                       &part->width, "anchor", &part->anchor[0], &part->anchor[1], "pivot",
-                       &part->pivot[0], &part->pivot[1], "angle", &part->angle, "position_spring",
-                       &part->position_spring, "angle_spring", &part->angle_spring, "scale_spring",
-                       &part->scale_spring) != 0)
+    if (json_unpack_ex(
+            object, &error, JSON_STRICT, "{s:s, s?s, s:F, s:F, s?[FF], s?[FF], s?F, s?F, s?F, s?F}",
+            "name", &part->name, "parent", &part->parent, "length", &part->length, "width",
+            &part->width, "anchor", &part->anchor[0], &part->anchor[1], "pivot", &part->pivot[0],
+            &part->pivot[1], "angle", &part->angle, "position_spring", &part->position_spring,
+            "angle_spring", &part->angle_spring, "scale_spring", &part->scale_spring) != 0)
         return FAIL(HPGC_INVALID, "part %zu ('%s'): %s", index + 1, part->name ? part->name : "",
                     error.text);
     return HPGC_OK;

@@ -25,7 +25,7 @@ typedef struct lattice {
     hpgc_pose_grid grid;
     double left, top;
     int64_t rows, columns;
-    bool confined; /* joints too must lie on these rows and columns */
+    bool confined; /* the margin for joints need only suit a part at the middle */
 } lattice;
 
 INLINE int64_t sheets_in(const lattice *space)
@@ -114,8 +114,13 @@ typedef struct rectangle {
 INLINE rectangle rectangle_of(const hpgc_placement *at)
 {
     const double radians = at->angle * M_PI / 180;
-    return (rectangle){at->x,          at->y,         cos(radians), sin(radians),
-                       at->length / 2, at->width / 2, hypot(at->length, at->width) / 2};
+    return (rectangle){at->x,
+                       at->y,
+                       cos(radians),
+                       sin(radians),
+                       at->length / 2,
+                       at->width / 2,
+                       hypot(at->length, at->width) / 2};
 }
 
 /* How far a point is inside the nearest side; negative outside. */

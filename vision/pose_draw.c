@@ -7,8 +7,9 @@ enum { RGB = 3, PIECE = 1024, DARKEST = 24, BRIGHTEST = 170 };
 static const double FILL = 0.3; /* the opacity inside an outline */
 
 static const uint8_t COLOURS[][RGB] = {
-    {255, 214, 0}, {255, 64, 64},  {0, 220, 255}, {70, 120, 255}, {80, 240, 80},  {0, 170, 110},
-    {255, 140, 0}, {255, 200, 150}, {230, 80, 255}, {255, 150, 200}, {200, 255, 120}, {255, 255, 255},
+    {255, 214, 0},  {255, 64, 64},   {0, 220, 255},   {70, 120, 255},
+    {80, 240, 80},  {0, 170, 110},   {255, 140, 0},   {255, 200, 150},
+    {230, 80, 255}, {255, 150, 200}, {200, 255, 120}, {255, 255, 255},
 };
 
 static void dim_picture(const image *view, float least, float greatest, uint8_t *drawing)

@@ -25,16 +25,11 @@ static hpgc_status check_numbers(const hpgc_part *part)
         const char *name;
         double value, least;
     } numbers[] = {
-        {"length", part->length, 1 / MOST},
-        {"width", part->width, 1 / MOST},
-        {"anchor", part->anchor[0], -MOST},
-        {"anchor", part->anchor[1], -MOST},
-        {"pivot", part->pivot[0], -MOST},
-        {"pivot", part->pivot[1], -MOST},
-        {"angle", part->angle, -MOST},
-        {"position_spring", part->position_spring, 0},
-        {"angle_spring", part->angle_spring, 0},
-        {"scale_spring", part->scale_spring, 0},
+        {"length", part->length, 1 / MOST},      {"width", part->width, 1 / MOST},
+        {"anchor", part->anchor[0], -MOST},      {"anchor", part->anchor[1], -MOST},
+        {"pivot", part->pivot[0], -MOST},        {"pivot", part->pivot[1], -MOST},
+        {"angle", part->angle, -MOST},           {"position_spring", part->position_spring, 0},
+        {"angle_spring", part->angle_spring, 0}, {"scale_spring", part->scale_spring, 0},
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         const double value = numbers[i].value, least = numbers[i].least;
@@ -86,7 +81,8 @@ static hpgc_status order_parts(skeleton *tree)
                             tree->parts[top].name);
         }
         if (root != NO_PART && top != root)
-            return FAIL(HPGC_INVALID, "neither '%s' nor '%s' has a parent, but a figure is one tree",
+            return FAIL(HPGC_INVALID,
+                        "neither '%s' nor '%s' has a parent, but a figure is one tree",
                         tree->parts[root].name, tree->parts[top].name);
         root = top;
     }

@@ -92,7 +92,8 @@ hpgc_status hpgc_poser_open(poser *self)
                                      hypot(part->pivot[0], part->pivot[1])));
     }
     reach = ceil(reach * space->grid.largest / space->grid.step);
-    const double margin = space->confined ? 0 : reach;
+    const int64_t room = space->confined ? (lesser(space->rows, space->columns) - 1) / 2 : 0;
+    const double margin = fmax(0, reach - (double)room);
     const double rows = (double)space->rows + 2 * margin;
     const double columns = (double)space->columns + 2 * margin;
     if (fmax(reach, fmax(rows, columns)) > MAX_SIDE ||
@@ -177,15 +178,14 @@ static hpgc_status tell_parent(poser *self, int part)
                                    {size.rows, ENVELOPE_PARABOLA, link.position},
                                    {size.columns, ENVELOPE_PARABOLA, link.position}};
     TRY(hpgc_run_pieces(self->call, "joints", sheets, 1, shift_to_joints, &link));
-    TRY(hpgc_transform(self->call,
-                       &(transform){COUNT_OF(axes), axes, HPGC_FLOAT32, self->joints}));
+    TRY(hpgc_transform(self->call, &(transform){COUNT_OF(axes), axes, HPGC_FLOAT32, self->joints}));
     return hpgc_run_pieces(self->call, "messages", sheets, 1, add_to_parent, &link);
 }
 
 typedef struct choice {
     joint link;
-    int64_t sheet; /* at which the part would be at rest */
-    offset anchor; /* on the lattice */
+    int64_t sheet;   /* at which the part would be at rest */
+    offset anchor;   /* on the lattice */
     candidate *best; /* for each worker */
 } choice;
 

@@ -19,9 +19,10 @@
 
 enum { FINE = 3 }; /* samples to a step */
 
-static const double BORDER = 0.4;       /* its thickness, in widths of the part */
-static const float BORDER_WEIGHT = 0.4F; /* of a pixel there, against one inside */
-static const float CLAIMED = 0.5F;       /* a share that is neither gain nor loss */
+/* Against a gain of 1 for each pixel of the figure inside a part. */
+static const float GROUND_LOSS = 1.3F; /* for each pixel of the ground there */
+static const float BURIAL_LOSS = 1.3F; /* for each of its pixels, if its border is all figure */
+static const double BORDER = 0.4;      /* in widths of the part */
 
 typedef struct fitter {
     poser *search;
@@ -64,11 +65,13 @@ static void take_samples(void *context, int64_t row, int64_t end, int worker)
 }
 
 /* Entry (v, u) sums the turned samples before u and v. The middles of the two coincide. */
-static void fill_table(const fitter *self, float cosine, float sine, float *table)
+static void fill_table(const fitter *self, float cosine, float sine, float *table, int worker)
 {
     const float half = (float)self->side / 2 - 1;
     const float columns = (float)self->columns, rows = (float)self->rows;
     for (int64_t v = 0; v + 1 < self->side; v++) {
+        if (v % 256 == 255 && hpgc_run_cancelled(self->search->call, worker))
+            return;
         const float *above = table + v * self->side + 1;
         float *sums = table + (v + 1) * self->side + 1, sum = 0;
         const float left = columns / 2 - half * cosine - ((float)v - half) * sine;
@@ -94,6 +97,11 @@ static extent extent_of(const fitter *self, double length, double width)
     return (extent){-along / 2, along - along / 2, -across / 2, across - across / 2};
 }
 
+static float area_of(extent sides)
+{
+    return (float)(sides.right - sides.left) * (float)(sides.bottom - sides.top);
+}
+
 INLINE float sum_in(const float *table, int64_t side, int u, int v, extent sides)
 {
     const float *upper = table + greater(v + sides.top, 0) * side;
@@ -111,7 +119,8 @@ static void cost_sheet(const fitter *self, const float *table, int part, int64_t
     const double border = 2 * BORDER * fmin(length, width);
     const extent inner = extent_of(self, length, width);
     const extent outer = extent_of(self, length + border, width + border);
-    const float area = (float)(inner.right - inner.left) * (float)(inner.bottom - inner.top);
+    const float area = area_of(inner);
+    const float weight = BURIAL_LOSS * area / fmaxf(1, area_of(outer) - area);
     const float unit = (float)(100 * pitch * pitch / self->found->area);
     const float cosine = (float)cos(radians_of(&space->grid, sheet));
     const float sine = (float)sin(radians_of(&space->grid, sheet));
@@ -125,7 +134,7 @@ static void cost_sheet(const fitter *self, const float *table, int part, int64_t
             const int v = (int)(middle + y * cosine - x * sine);
             const float inside = sum_in(table, self->side, u, v, inner);
             const float around = sum_in(table, self->side, u, v, outer) - inside;
-            *costs++ = unit * (area - 2 * inside + BORDER_WEIGHT * around);
+            *costs++ = unit * (GROUND_LOSS * (area - inside) - inside + weight * around);
         }
     }
 }
@@ -144,7 +153,7 @@ static void cost_angles(void *context, int64_t angle, int64_t end, int worker)
     float *table = self->tables + worker * self->side * self->side;
     for (; angle < end; angle++) {
         const double radians = radians_of(grid, angle);
-        fill_table(self, (float)cos(radians), (float)sin(radians), table);
+        fill_table(self, (float)cos(radians), (float)sin(radians), table, worker);
         for (int i = 0; i < search->tree->extent[order[0]]; i++)
             for (int64_t sheet = angle; sheet < sheets_in(&search->space); sheet += grid->angles) {
                 if (hpgc_run_cancelled(search->call, worker))
@@ -178,8 +187,9 @@ static void claim(fitter *self, int first, int end, float mark)
     hpgc_list_placements(search, self->placements);
     for (int rank = 0; rank < search->tree->count; rank++) {
         const rectangle shape = rectangle_of(&self->placements[search->tree->order[rank]]);
-        const window near = window_of(&shape, sample_at(self, space->left, 0),
-                                      sample_at(self, space->top, 0), pitch, self->columns, self->rows);
+        const window near =
+            window_of(&shape, sample_at(self, space->left, 0), sample_at(self, space->top, 0),
+                      pitch, self->columns, self->rows);
         for (int64_t row = near.top; (rank < first || rank >= end) && row < near.bottom; row++)
             for (int64_t i = near.left; i < near.right; i++) {
                 float *share = &self->unclaimed[row * self->columns + i];
@@ -218,7 +228,7 @@ static hpgc_status refine_limbs(fitter *self, int passes, hpgc_posed *result)
         for (int rank = 1, end; rank < tree->count; rank = end) {
             end = rank + tree->extent[tree->order[rank]];
             memcpy(self->kept, search->chosen, pose_bytes(self));
-            claim(self, rank, end, CLAIMED);
+            claim(self, rank, end, GROUND_LOSS / (1 + GROUND_LOSS)); /* neither gain nor loss */
             TRY(place(self, self->unclaimed, rank, &(double){0}));
             const double overlap = overlap_of(self);
             if (overlap > result->overlap) {

@@ -30,8 +30,9 @@ static hpgc_status sum_pixels(run *call, const image *view, bool dark, silhouett
         }
         TRY(hpgc_run_poll(call));
     }
-    return least < greatest ? HPGC_OK
-                            : FAIL(HPGC_INVALID, "the silhouette is blank: every value is %g", least);
+    return least < greatest
+               ? HPGC_OK
+               : FAIL(HPGC_INVALID, "the silhouette is blank: every value is %g", least);
 }
 
 /* Pixels that are set in a square, of those that the picture has there. */
@@ -46,7 +47,7 @@ INLINE census count_square(const silhouette_sums *found, int64_t x, int64_t y, i
     const uint32_t *upper = found->sums + top * (found->width + 1);
     const uint32_t *lower = found->sums + bottom * (found->width + 1);
     return (census){lower[right] - lower[left] - upper[right] + upper[left],
-                   (right - left) * (bottom - top)};
+                    (right - left) * (bottom - top)};
 }
 
 float hpgc_silhouette_share(const silhouette_sums *found, double x, double y, double side)

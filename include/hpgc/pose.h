@@ -45,10 +45,10 @@ HPGC_API hpgc_status hpgc_check_figure(const hpgc_figure *figure);
 
 /* The placements to search. Zero asks for a value that suits a silhouette. */
 typedef struct hpgc_pose_grid {
-    double step;                /* pixels between positions */
-    int angles;                 /* evenly spaced from 0; 32 by default */
-    int scales;                 /* in geometric progression; 5 by default */
-    double smallest, largest;   /* scale, in pixels to a unit of the figure; `largest` may be 0 */
+    double step;              /* pixels between positions */
+    int angles;               /* evenly spaced from 0; 32 by default */
+    int scales;               /* in geometric progression; 5 by default */
+    double smallest, largest; /* scale, in pixels to a unit of the figure; `largest` may be 0 */
 } hpgc_pose_grid;
 
 typedef struct hpgc_posing {
