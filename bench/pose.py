@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time `hpgc.pose` as its grid grows, beside the quadratic dynamic programme, and score its fits."""
+"""Time `hpgc.pose` beside the quadratic dynamic programme, or score its fits."""
 
 import argparse
 import timeit

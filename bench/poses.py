@@ -49,7 +49,7 @@ class Quadratic:
             for child in parts:
                 if child["parent"] == name:
                     total += (self.springs(child) + belief(child["name"])).min(axis=1)
-            return total
+            return np.asarray(total)
 
         root = next(part for part in parts if not part["parent"])
         return float((belief(root["name"]) + self.bend(root, self.turn)).min())
