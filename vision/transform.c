@@ -9,6 +9,8 @@ enum {
     PIECE = 1 << 15,      /* elements in a task, unless one bundle has more */
     SCAN_PIECE = 1 << 22, /* the same for columns of a mask, which are faster when wide */
     FEW_LINES = 4,        /* up to which wide vectors would only take more memory */
+    PAGE = 1 << 12,
+    HUGE_PAGE = 1 << 21,
 };
 
 /* Along one axis, the array has the shape (outer, length, inner). */
@@ -47,6 +49,15 @@ static void start_elements(void *context, int64_t first, int64_t end, int worker
     }
     for (int64_t i = first; task->nearest && i < end; i++)
         task->nearest[i] = i;
+}
+
+/* Scans cross every page of the array. Left to them, all workers would wait for each fresh one. */
+static void touch_pages(void *context, int64_t first, int64_t end, int worker)
+{
+    char *bytes = ((const axis_job *)context)->task->values;
+    (void)worker;
+    for (int64_t i = first; i < end; i += PAGE)
+        bytes[i] = 0;
 }
 
 static void scan_columns(void *context, int64_t first, int64_t end, int worker)
@@ -142,6 +153,9 @@ static hpgc_status start(run *call, axis_job *self, int64_t elements, int *done)
     if (task->mask && moves(self->axis) && self->axis.shape != ENVELOPE_BOX &&
         self->axis.weight > 0 && !self->axis.circular) {
         *done = first + 1;
+        if (call->workers > 1)
+            TRY(hpgc_run_pieces(call, "pages", elements * (int64_t)hpgc_type_size(task->type),
+                                HUGE_PAGE, touch_pages, self));
         const int64_t widest = clamp(SCAN_PIECE / self->axis.length, CACHE_LINE, MAX_COLUMNS);
         const int64_t width = lesser(divide_up(self->inner, call->workers), widest);
         return hpgc_run_pieces(call, "scans", self->inner, width, scan_columns, self);

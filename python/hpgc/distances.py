@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_double, c_int, c_int64, c_void_p
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from hpgc._arrays import Array, hpgc_array, hpgc_type, numbers, view
+from hpgc._arrays import TYPES, Array, hpgc_array, hpgc_type, numbers, view
 from hpgc._images import hpgc_image, image_of
 from hpgc._library import Enum, Struct, declare
 from hpgc._run import Options, Run, Unpack, hpgc_options
@@ -135,12 +135,12 @@ def _transform(
     if not each:
         raise ValueError("metric is an empty list")
     gauges = (hpgc_gauge * len(each))(
-        *(hpgc_gauge(**asdict(Gauge(one) if isinstance(one, str) else one)) for one in each)
+        *(hpgc_gauge(**vars(Gauge(one) if isinstance(one, str) else one)) for one in each)
     )
     steps = np.asarray(1 if spacing is None else spacing, float)
     if steps.shape not in ((), (array.ndim,)):
         raise ValueError(f"spacing must be one number or {array.ndim}, one for each axis")
-    steps = np.broadcast_to(steps, array.ndim)
+    steps = np.full(array.ndim, steps)
     turned = array.flags.fnc and not nearest  # reading along the memory is faster
     if turned:
         array, steps = array.T, steps[::-1]
@@ -158,7 +158,7 @@ def _transform(
     found, indices = np.empty(array.shape, dtype), np.empty(array.shape if nearest else 0, np.int64)
     result = hpgc_distances(
         values=found.ctypes.data,
-        type=found.dtype.name,
+        type=hpgc_type.names[TYPES[found.dtype]],
         nearest=indices.ctypes.data if nearest else None,
     )
     with Run(options) as run:
