@@ -139,6 +139,8 @@ def _figure_of(given: Figure) -> hpgc_figure:
     model = given if isinstance(given, Mapping) else json.loads(Path(given).read_bytes())
     if not isinstance(model, Mapping) or model.keys() - {"either_way"} != {"parts"}:
         raise ValueError("a figure has 'parts', perhaps 'either_way', and no other key")
+    if not isinstance(model.get("either_way", False), bool):
+        raise ValueError("either_way must be true or false")
     parts = [_part_of(part, number) for number, part in enumerate(model["parts"], 1)]
     checked = hpgc_figure(
         parts=(hpgc_part * len(parts))(*parts), count=len(parts), either_way=model.get("either_way")
