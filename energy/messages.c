@@ -23,10 +23,9 @@ hpgc_status hpgc_greatest_cost(const field *costs, const char *values, int64_t c
 
 hpgc_status hpgc_greatest_v(const field *costs, double *greatest)
 {
-    const smoothness *rule = &costs->rule;
-    if (rule->table)
+    if (costs->rule.table)
         return hpgc_greatest_cost(costs, costs->table, table_entries(costs), greatest);
-    *greatest = (double)scalar_of(costs, rule->cap);
+    *greatest = cap_of(costs);
     return HPGC_OK;
 }
 

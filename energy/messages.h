@@ -53,17 +53,20 @@ INLINE const message_kernel *message_kernel_for(const field *costs, int lane_bit
     return *kernel;
 }
 
-/* These two describe a V that is a formula, as message_space does. */
+/* These three describe a V that is a formula, as message_space does. */
 INLINE double slope_of(const field *costs)
 {
     return (double)(scalar_of(costs, costs->rule.linear) + scalar_of(costs, costs->rule.quadratic));
 }
 
+INLINE double cap_of(const field *costs)
+{
+    return (double)scalar_of(costs, costs->rule.cap);
+}
+
 INLINE int power_of(const field *costs)
 {
-    return scalar_of(costs, costs->rule.quadratic) > 0
-               ? 2
-               : slope_of(costs) < scalar_of(costs, costs->rule.cap);
+    return scalar_of(costs, costs->rule.quadratic) > 0 ? 2 : slope_of(costs) < cap_of(costs);
 }
 
 INLINE bool is_one_pass(hpgc_method method)

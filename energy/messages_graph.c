@@ -19,7 +19,8 @@ typedef struct graph_messages {
     const field *costs;
     hpgc_method method;
     const message_kernel *kernel;
-    int64_t edges; /* the first so many carry messages */
+    int64_t edges;     /* the first so many carry messages */
+    double slope, cap; /* of V, if it is a formula */
     incidences lists;
     int64_t *ranks, *order, *starts; /* of each rank in the order */
     double *unaries, *messages;      /* for each node or edge, its labels */
@@ -60,9 +61,12 @@ static void flush(const graph_messages *self, outbox *waiting)
     const int labels = self->costs->labels, lane_count = self->kernel->lanes;
     double *line = waiting->space->line;
     for (int i = waiting->count; i < lane_count;
-         i++) /* so that no result depends on earlier bundles */
+         i++) { /* like lines are the quickest to convolve */
+        waiting->slopes[i] = waiting->slopes[0];
+        waiting->caps[i] = waiting->caps[0];
         for (int64_t label = 0; label < labels; label++)
-            line[label * lane_count + i] = 0;
+            line[label * lane_count + i] = line[label * lane_count];
+    }
     const double *out = self->kernel->convolve(waiting->space, waiting->slopes, waiting->caps);
     for (int i = 0; i < waiting->count; i++)
         *waiting->gains[i] += normalise(out + i, lane_count, labels, waiting->messages[i]);
@@ -90,8 +94,8 @@ static void send(const graph_messages *self, const incidence *at, double share, 
         *gain += normalise(message, 1, labels, message);
         return;
     }
-    waiting->slopes[waiting->count] = weight * slope_of(costs);
-    waiting->caps[waiting->count] = weight * (double)scalar_of(costs, costs->rule.cap);
+    waiting->slopes[waiting->count] = weight * self->slope;
+    waiting->caps[waiting->count] = weight * self->cap;
     waiting->messages[waiting->count] = message;
     waiting->gains[waiting->count] = gain;
     if (++waiting->count == lane_count)
@@ -101,9 +105,9 @@ static void send(const graph_messages *self, const incidence *at, double share, 
 static void add_v(const graph_messages *self, const incidence *at, int theirs, double *belief)
 {
     const field *costs = self->costs;
-    const double weight = double_at(costs, costs->weights, at->edge), slope = slope_of(costs),
-                 cap = (double)scalar_of(costs, costs->rule.cap);
-    const bool squared = power_of(costs) == 2;
+    const double weight = double_at(costs, costs->weights, at->edge), slope = self->slope,
+                 cap = self->cap;
+    const bool squared = self->spaces->power == 2;
     const double *row =
         costs->rule.table ? table_of(self, at->edge, !at->is_tail) + (int64_t)theirs * costs->labels
                           : NULL;
@@ -138,6 +142,26 @@ static int64_t effort_of_message(const field *costs)
     return costs->labels * (int64_t)(costs->rule.table ? 1 + costs->labels / 8 : 1);
 }
 
+/* A rank's nodes lie far apart. Each of these three steps needs what the one before it fetched. */
+INLINE void fetch_ahead(const graph_messages *self, const int64_t *nodes, int64_t left)
+{
+    const int labels = self->costs->labels;
+    if (left <= 6)
+        return;
+    __builtin_prefetch(&self->lists.first[nodes[6]]);
+    __builtin_prefetch(&self->ranks[nodes[6]]);
+    __builtin_prefetch(self->unaries + nodes[6] * labels);
+    for (int64_t i = 0, first = self->lists.first[nodes[4]];
+         i < 6 && first + i < self->lists.first[nodes[4] + 1]; i += 2)
+        __builtin_prefetch(&self->lists.edges[first + i]);
+    FOR_EACH_INCIDENCE (at, &self->lists, nodes[2]) {
+        __builtin_prefetch(self->messages + at->edge * labels);
+        __builtin_prefetch(self->messages + (at->edge + 1) * labels - 1);
+        __builtin_prefetch(cost_at(self->costs, self->costs->weights, at->edge));
+        __builtin_prefetch(&self->ranks[at->other]);
+    }
+}
+
 static void visit_nodes(void *context, int64_t first, int64_t end, int worker)
 {
     const rank_job *given = context;
@@ -145,6 +169,7 @@ static void visit_nodes(void *context, int64_t first, int64_t end, int worker)
     outbox waiting = {.space = &self->spaces[worker]};
     double *belief = waiting.space->beliefs;
     for (int64_t i = first, effort = 0; i < end; i++) {
+        fetch_ahead(self, given->nodes + i, end - i);
         const int64_t node = given->nodes[i], earlier = believe(self, node, NULL, belief);
         const int64_t later = self->lists.first[node + 1] - self->lists.first[node] - earlier;
         const int64_t chains = self->method == HPGC_METHOD_TRWS ? greater(earlier, later) : 1;
@@ -167,6 +192,7 @@ static void label_nodes(void *context, int64_t first, int64_t end, int worker)
     double *belief = given->self->spaces[worker].beliefs;
     for (int64_t i = first; i < end; i++) {
         int best = 0;
+        fetch_ahead(given->self, given->nodes + i, end - i);
         believe(given->self, given->nodes[i], given->labels, belief);
         for (int label = 1; label < given->self->costs->labels; label++)
             best = belief[label] < belief[best] ? label : best;
@@ -314,8 +340,12 @@ hpgc_status hpgc_pass_on_graph(optimiser *self)
 {
     const field *costs = &self->costs;
     const hpgc_method method = self->result.method;
-    graph_messages messages = {costs, method, message_kernel_for(costs, 64),
-                               method == HPGC_METHOD_SCANLINE ? costs->nodes : costs->edges};
+    graph_messages messages = {costs,
+                               method,
+                               message_kernel_for(costs, 64),
+                               method == HPGC_METHOD_SCANLINE ? costs->nodes : costs->edges,
+                               slope_of(costs),
+                               cap_of(costs)};
     arena block = {0};
     lay_out(&messages, &block);
     TRY(ALLOCATE(self->call->account, block.bytes, block.base));

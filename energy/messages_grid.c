@@ -135,7 +135,7 @@ static double scale_for(int bits, double greatest_cap)
 /* Takes the narrowest lanes that hold the costs, if any do. BP proves nothing, so it may round. */
 static hpgc_status choose_lanes(grid_messages *self, const field *costs)
 {
-    const double slope = slope_of(costs), cap = (double)scalar_of(costs, costs->rule.cap);
+    const double slope = slope_of(costs), cap = cap_of(costs);
     double heaviest, weights = 0, unary = 0;
     TRY(hpgc_greatest_cost(costs, costs->weights, costs->edges, &heaviest));
     for (int64_t edge = 0; edge < costs->edges; edge++)

@@ -139,7 +139,7 @@ static hpgc_status run_method(optimiser *self)
 {
     const bool automatic = self->search.method == HPGC_METHOD_AUTO;
     bool acyclic = false;
-    if (automatic || self->search.method == HPGC_METHOD_EXACT)
+    if ((automatic || self->search.method == HPGC_METHOD_EXACT) && !self->watcher) /* of cuts */
         TRY(hpgc_suits_dp(&self->costs, &acyclic));
     if (acyclic) {
         self->result.method = HPGC_METHOD_DP;

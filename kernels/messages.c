@@ -10,6 +10,8 @@
 #include "kernels/envelope_lanes.h"
 #include "kernels/message_cells.h"
 
+enum { AHEAD = 4 }; /* steps; even, for the checkerboard */
+
 static void prepare(message_space *space)
 {
     prepare_parabolas(&space->parabolas, space->labels, 1);
@@ -157,10 +159,10 @@ INLINE total send_tile(const skewed_grid *grid, band_tile tile, sending how, mes
         if (!takes_part(how, t))
             continue;
         const cell nodes = cell_at(grid, tile.band, t);
-        const cell soon = cell_at(grid, tile.band,
-                                  backwards           ? t - 1
-                                  : how == SEND_FORTH ? t + 1
-                                                      : t + 2);
+        const cell soon =
+            cell_at(grid, tile.band, clamp(backwards ? t - AHEAD : t + AHEAD, 0, grid->steps));
+        __builtin_prefetch(soon.above);
+        __builtin_prefetch(soon.below);
         for (int i = 0; i < CELL_WEIGHTS; i++)
             __builtin_prefetch(soon.slopes + i);
         const reals taken = visit(&nodes, &soon, how, space);

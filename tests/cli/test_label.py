@@ -33,7 +33,7 @@ def energy(unary, pairwise, weights, labels):
 
 
 @pytest.mark.parametrize("shape", [(9, 14), (4, 5, 7)])
-@pytest.mark.parametrize("method", ["auto", "expansion", "swap", "icm"])
+@pytest.mark.parametrize("method", ["auto", "expansion", "swap", "icm", "bp", "trws", "scanline"])
 def test_the_energy_is_that_of_the_labels(hpgc, scratch, shape, method):
     model = write_model(shape)
     report = hpgc.json("label", *MODEL, "--method", method, "-o", "labels.npy")
