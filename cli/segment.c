@@ -65,7 +65,7 @@ static const setting SEGMENT_OPTIONS[] = {
      "the contrast from which boundaries are cheap"},
     {"flux", 0, "W", parse_real, FIELD(model.flux),
      "keeps thin bright objects; if negative, dark ones"},
-    {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most cuts that grabcut makes (7)"},
+    {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most times that grabcut learns (6)"},
     {"band", 0, "N", parse_count, FIELD(model.band),
      "APPROXIMATE: cut a smaller copy, and then only\nN pixels around its boundary"},
     {"overlay", 0, "FILE", parse_output, FIELD(overlay), "write the image with the object tinted"},

@@ -20,7 +20,7 @@ static void read_colours(const image *view, int64_t first, int64_t count, colour
 {
     float values[STRIP_LENGTH];
     for (int channel = 0; channel < 3; channel++) {
-        if (channel < view->channels)
+        if (channel == 0 || channel < view->channels)
             hpgc_image_read(view, channel, first, count, values);
         for (int64_t i = 0; i < count; i++)
             colours[i].values[channel] = values[i];

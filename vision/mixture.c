@@ -47,6 +47,8 @@ hpgc_status hpgc_sample_colours(run *call, const shading *picture, const selecti
     FOR_EACH_ROW (row, &pixels->part)
         count += count_selected(pixels, size, row);
     const int64_t wanted = lesser(count, most);
+    if (!wanted)
+        return HPGC_OK;
     int64_t seen = 0, taken = 0, next = 0;
     sample->channels = picture->view.channels;
     FOR_EACH_ROW (row, &pixels->part) {
@@ -157,7 +159,7 @@ static bool split(const colour_sample *sample, const cluster *clusters, int coun
         double along = 0;
         for (int c = 0; c < sample->channels; c++)
             along += axis[c] * (sample->shades[c][i] - clusters[chosen].mean[c]);
-        owners[i] = (owners[i] == chosen) & (along > 0) ? count : owners[i];
+        owners[i] = owners[i] == chosen && along > 0 ? count : owners[i];
     }
     return true;
 }

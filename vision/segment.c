@@ -57,12 +57,13 @@ const char *hpgc_boundary_name(hpgc_boundary kind)
 
 static hpgc_status check_ranges(const hpgc_segmenter *asked)
 {
+    enum { LAST_METHOD = COUNT_OF(METHODS) - 1 };
     static const double MOST = 1e6;
     const struct {
         const char *name;
         double value, least, most;
     } fields[] = {
-        {"method", asked->method, 0, COUNT_OF(METHODS) - 1},
+        {"method", asked->method, 0, LAST_METHOD},
         {"regional", asked->regional, 0, HPGC_REGIONAL_PROBABILITIES},
         {"boundary", asked->boundary, 0, HPGC_BOUNDARY_CONSTANT},
         {"classes", asked->classes, asked->classes ? 2 : 0, HPGC_MAX_CLASSES},

@@ -54,7 +54,7 @@ typedef struct grabcut {
 } grabcut;
 
 /*
- * Makes all of GrabCut's rounds but the last, and gives that one's terms. It starts from the
+ * Makes GrabCut's rounds, and gives the terms of its final cut. It starts from the
  * mixtures, the background's first, unless they are zeroed; and it leaves the learnt ones there.
  * Close it, which ends the terms, whether or not this succeeds.
  */
@@ -62,7 +62,7 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
                                cut_terms *terms);
 void hpgc_grabcut_close(grabcut *self);
 
-/* The same with the last round, which labels the task. */
+/* The same with the final cut, which labels the task. */
 hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2]);
 
 /* For each pixel, how much colour must change on the way from the background's seeds. */

@@ -1,8 +1,8 @@
 /*
  * GrabCut (Rother, Kolmogorov and Blake 2004): cut, learn each side's mixture, and cut again.
  *
- * Mixtures need only a sample, so all rounds but the last run on a thinned view of some 16,000
- * pixels, each going on from the last one's flow. The last cut is of every pixel in the box.
+ * Mixtures need only a sample, so the rounds run on a thinned view of some 16,000
+ * pixels, each going on from the last one's flow. Then one cut labels every pixel in the box.
  *
  * The loop only finds a local minimum, so the start matters. The background is learnt from a rim
  * around the box. Pixels inside are ranked by how strange they are to it, and how deep they lie
@@ -15,12 +15,21 @@
 #include "runtime/status.h"
 #include "vision/segment_cut.h"
 
-enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 7, SAMPLED = 2048, RIM_SHARE = 10, NEITHER = 2 };
+enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 6, SAMPLED = 2048, RIM_SHARE = 10, NEITHER = 2 };
 
 /* Quantiles, among the unmarked pixels. */
 static const double BACKGROUND_BELOW = 0.33, OBJECT_ABOVE = 0.6, FAMILIAR = 0.1, EXTREME = 0.8;
 static const float DEPTH_SHARE = 0.25F; /* of a pixel's rank */
 static const float SHALLOW_COST = 2;
+
+static const double LEAST_SPAN = 0.6;                    /* of each side of the box */
+static const float CLEAR_EVIDENCE = 3, INFLATION = 0.4F; /* for each pixel */
+enum { MOST_INFLATIONS = 5 };
+
+static bool is_framed(const segmentation *task)
+{
+    return task->asked.box || task->asked.lasso.data;
+}
 
 static box area_with_rim(const segmentation *task)
 {
@@ -101,7 +110,7 @@ static hpgc_status start(grabcut *self, const segmentation *task)
     const segmentation *coarse = &self->coarse;
     float *ranks = self->ranks;
     TRY(learn_sides(self, task, task->seeds, true));
-    if (task->seeded[HPGC_OBJECT] && !task->asked.box && !task->asked.lasso.data)
+    if (task->seeded[HPGC_OBJECT] && !is_framed(task))
         return HPGC_OK;
     TRY(hpgc_for_rows(task->call, "rank", &coarse->area, cost_as_background, self, NULL));
     normalise(coarse, ranks, quantiles_of(coarse, ranks, FAMILIAR, EXTREME));
@@ -141,21 +150,61 @@ static cut_terms terms_for(grabcut *self, const segmentation *level, int scale)
     return terms;
 }
 
-/* The caller has said that there is an object, so one that vanishes is made cheaper. */
+/* Whether the object spans enough of its box or lasso along each axis; without one, exists. */
+static bool reaches_out(const segmentation *level)
+{
+    const int64_t *size = view_of(level)->size;
+    const box *area = &level->area;
+    box spanned = {{size[X], size[Y], size[Z]}, {0}};
+    FOR_EACH_ROW (row, area) {
+        const uint8_t *labels = level->labels + index_of(size, row.at);
+        const uint8_t *first = memchr(labels, 1, (size_t)row.length);
+        if (!first)
+            continue;
+        span object = row;
+        while (!labels[object.length - 1])
+            object.length--;
+        object.at[X] += first - labels;
+        object.length -= first - labels;
+        include_with_rim(&spanned, object, size);
+    }
+    bool reaches = spanned.high[X] > 0;
+    for (int axis = 0; is_framed(level) && axis < AXES; axis++)
+        reaches &= (double)(spanned.high[axis] - spanned.low[axis]) >=
+                   LEAST_SPAN * (double)(area->high[axis] - area->low[axis]);
+    return reaches;
+}
+
+/* Whether the object's colours alone speak clearly for it. */
+static bool stands_out(const grabcut *self, const cut_terms *terms, const cutter *work)
+{
+    int64_t pixels = 0, evidence = 0;
+    for (int64_t v = 0; v < work->graph.base.nodes; v++) {
+        pixels += work->sides[v];
+        evidence -= work->sides[v] ? work->planes.excess[v] : 0;
+    }
+    return (double)evidence > (CLEAR_EVIDENCE + self->balloon) * terms->unit * (double)pixels;
+}
+
+/*
+ * A faint object that falls short has probably collapsed, so it is made cheaper and cut again
+ * before anything is learnt from it. One that still falls short is just small.
+ */
 static hpgc_status iterate(grabcut *self, const cut_terms *terms, cutter *work, int rounds)
 {
     segmentation *coarse = &self->coarse;
     double energy = -1;
-    for (int round = 0; round < rounds; round++) {
-        if (round)
+    for (int round = 0, inflations = 0; round < rounds;) {
+        if (coarse->result.cuts)
             TRY(hpgc_cutter_renew(work, coarse->call, terms));
         TRY(hpgc_cutter_solve(work, terms, coarse));
         TRY(hpgc_remove_specks(coarse));
-        if (!memchr(coarse->labels, 1, (size_t)view_of(coarse)->pixels)) {
-            self->balloon += 0.5F;
+        if (inflations <= MOST_INFLATIONS && !reaches_out(coarse) &&
+            !stands_out(self, terms, work)) {
+            self->balloon = ++inflations <= MOST_INFLATIONS ? INFLATION * (float)inflations : 0;
             continue;
         }
-        if (coarse->result.energy == energy)
+        if (coarse->result.energy == energy || ++round == rounds)
             break;
         TRY(learn_sides(self, coarse, coarse->labels, energy < 0));
         energy = coarse->result.energy;
@@ -181,7 +230,7 @@ static hpgc_status learn(grabcut *self, const segmentation *task, int factor)
     hpgc_status status = hpgc_cutter_open(&work, call, &terms, &coarse->area);
     if (status == HPGC_OK)
         status = iterate(self, &terms, &work,
-                         (task->asked.rounds ? task->asked.rounds : DEFAULT_ROUNDS) - 1);
+                         (task->asked.rounds ? task->asked.rounds : DEFAULT_ROUNDS));
     hpgc_cutter_close(&work);
     return status;
 }
@@ -198,6 +247,10 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
     const double surplus = (double)volume_of(&task->area) / COARSE_PIXELS;
     const int factor =
         hpgc_fitting_factor(task, (int)lround(pow(surplus, 1.0 / view_of(task)->dimensions)));
+    /* With this, the same scene gives the same coarse problem at another size. */
+    if (task->asked.smoothness == 0 && view_of(task)->dimensions == 2)
+        task->asked.smoothness =
+            terms_for(self, task, 1).smoothness * (double)lesser(factor, 6) / 3;
     const bool held = task->call->progress_held;
     task->call->progress_held = true;
     const hpgc_status status = learn(self, task, factor);

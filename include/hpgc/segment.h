@@ -76,7 +76,7 @@ typedef struct hpgc_segmenter {
     /* Rewards boundaries where the object is brighter than its outside; if negative, darker. */
     double flux;
 
-    int rounds; /* GRABCUT makes at most this many cuts */
+    int rounds; /* GRABCUT learns its mixtures at most this often: 6 by default */
     /* APPROXIMATE: CUT solves a smaller copy, and then only this many pixels around its boundary.
      */
     int band;

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_double, c_int, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -177,7 +177,7 @@ def segment(
     smoothness: the cost of a pixel's length of boundary, where there is no contrast.
     sigma: the difference in colour from which boundaries are cheap, in the picture's units.
     flux: keeps thin objects that are brighter than their outside; if negative, darker.
-    rounds: the most cuts that "grabcut" makes.
+    rounds: the most times that "grabcut" learns its mixtures.
     band: APPROXIMATE: cuts a smaller copy, and then only this many pixels around its boundary.
     spacing: between elements along each of ([Z,] Y, X).
     colour: whether the last axis is channels; by default, if it is a third or fourth of up to 4.
@@ -220,9 +220,9 @@ class Scribbler:
         picture = image_of(values, "image", given.pop("colour", None), given.pop("spacing", None))
         self.shape: Shape = values.shape[: picture.dimensions]
         fields = {name: given.pop(name, None) for name, *_ in hpgc_segmenter._fields_}
-        del fields["classes"]
-        request = _request(self.shape, **(fields | {"seeds": seeds}))
-        self._options: Any = given
+        del fields["classes"], fields["seeds"]
+        request = _request(self.shape, seeds, **fields)
+        self._options = cast(Options, given)
         with Run(self._options) as run:
             self._handle = Handle(_create, _free, picture, request, run.options)
 
@@ -248,6 +248,6 @@ class Scribbler:
     def solve(self, **options: Unpack[Options]) -> Segmented:
         """The labels, for the strokes so far."""
         labels, result = np.empty(self.shape, np.uint8), hpgc_segmented()
-        with Run(self._options | options) as run:
+        with Run({**self._options, **options}) as run:
             self._handle.call(_solve, run.options, labels.ctypes.data, result)
         return Segmented(labels, **result.unpack())
