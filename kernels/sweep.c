@@ -506,6 +506,26 @@ static int32_t take_moved(const tile_grid *grid, const box *region, int32_t *lis
     return count;
 }
 
+/* The halves of a lane are summed apart, for as many tiles as cannot overflow it. */
+static int64_t sum_deficits(const tile_grid *grid)
+{
+    enum { HALF = LANE_BITS / 2, BATCH = 127 };
+    const nodes *all = grid->nodes;
+    const int64_t tiles = grid->size[X] * grid->size[Y] * grid->size[Z];
+    int64_t sum = 0;
+    for (int64_t first = 0; first < tiles; first += BATCH) {
+        vector low = ZERO, high = ZERO;
+        for (int64_t i = first; i < lesser(first + BATCH, tiles); i++) {
+            const vector deficit = -minimum(all[i].excess, ZERO);
+            low += deficit & (lane)(((lane)1 << HALF) - 1);
+            high += deficit >> HALF;
+        }
+        for (int i = 0; i < LANES; i++)
+            sum += ((int64_t)high[i] << HALF) + low[i];
+    }
+    return sum;
+}
+
 static int tile_extent(int axis)
 {
     return extent(axis);
@@ -521,6 +541,7 @@ const sweep_kernel VARIANT = {
     .start = start_region,
     .shift = shift_value,
     .take_moved = take_moved,
+    .deficit = sum_deficits,
     .steps = {[SWEEP_DISCHARGE] = discharge_region,
               [SWEEP_RESET] = reset_region,
               [SWEEP_DISTURB] = disturb_region,

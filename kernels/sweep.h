@@ -60,6 +60,7 @@ typedef struct sweep_kernel {
     int64_t (*shift)(const tile_grid *grid, int plane, const int64_t at[AXES], int64_t amount);
     /* Lists the tiles that may have changed sides since the last call, and returns their count. */
     int32_t (*take_moved)(const tile_grid *grid, const box *region, int32_t *list);
+    int64_t (*deficit)(const tile_grid *grid); /* the sum over all nodes */
     sweep_function *steps[SWEEP_STEPS];
 } sweep_kernel;
 

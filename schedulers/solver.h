@@ -51,6 +51,8 @@ struct solver {
     const solver_class *class;
     solver_shape shape;
     bool gave_up; /* paths are too long for these lanes: try again with wider ones */
+    /* If positive, sweeps stop short of a cut once the deficits add up to no more than this. */
+    int64_t tolerated;
 };
 
 /* The size of the one block that a solver lives in. */
@@ -64,6 +66,9 @@ hpgc_status hpgc_solver_create(const solver_shape *shape, run *call, solver **cr
  * Once every box has been given new excesses and `filled` again, it can `solve` again.
  */
 hpgc_status hpgc_sever_sweeps(solver *base, run *call);
+
+/* The sum of a sweep solver's deficits, at any time. */
+int64_t hpgc_sweeps_deficit(const solver *base);
 
 /* Each scheduler lays its solver out at the start of an arena. */
 typedef hpgc_status solver_layout(const solver_shape *shape, const run *call, arena *block);

@@ -82,6 +82,12 @@ static int64_t budget_after(int64_t relabel_cost, int64_t phase)
     return relabel_cost * (32 + lesser(16 * phase, 32) + phase) / 32;
 }
 
+int64_t hpgc_sweeps_deficit(const solver *base)
+{
+    const regions *work = &((const sweeper *)base)->work;
+    return work->kernel->deficit(&work->grid);
+}
+
 /* Alternates discharges and relabels, until a relabel meets no excess. */
 static hpgc_status run_phases(sweeper *self, run *call, int64_t budget, bool relabelled)
 {
@@ -90,6 +96,8 @@ static hpgc_status run_phases(sweeper *self, run *call, int64_t budget, bool rel
         if (budget)
             TRY(hpgc_regions_repeat(&self->work, call, SWEEP_DISCHARGE, budget, &moved));
         if (relabelled && moved.visits == 0)
+            break;
+        if (self->base.tolerated && hpgc_sweeps_deficit(&self->base) <= self->base.tolerated)
             break;
         self->work.grid.wary &= phase < WARY_PHASES;
         const bool local =
@@ -118,6 +126,8 @@ static hpgc_status solve(solver *base, run *call)
     const int64_t *size = self->work.grid.size, tiles = size[X] * size[Y] * size[Z];
     const bool reversed =
         !base->shape.warm && self->soft_excesses > self->soft_deficits * 5 / 2 + tiles / 4;
+    self->few = self->too_costly = 0;
+    self->work.grid.wary = false;
     hpgc_regions_stir_all(&self->work);
     if (reversed)
         TRY(reverse(self, call));
@@ -132,7 +142,6 @@ hpgc_status hpgc_sever_sweeps(solver *base, run *call)
 {
     sweeper *self = (sweeper *)base;
     self->soft_excesses = self->soft_deficits = 0;
-    self->few = self->too_costly = 0;
     hpgc_regions_stir_all(&self->work);
     return hpgc_regions_once(&self->work, call, SWEEP_SEVER, &(sweep_totals){0});
 }
