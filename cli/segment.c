@@ -68,6 +68,8 @@ static const setting SEGMENT_OPTIONS[] = {
     {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most times that grabcut learns (6)"},
     {"band", 0, "N", parse_count, FIELD(model.band),
      "APPROXIMATE: cut a smaller copy, and then only\nN pixels around its boundary"},
+    {"time-limit", 0, "SECONDS", parse_positive, FIELD(model.time_limit),
+     "stop a search, with the best mask so far and the gap"},
     {"overlay", 0, "FILE", parse_output, FIELD(overlay), "write the image with the object tinted"},
     {"cutout", 0, "FILE", parse_output, FIELD(cutout), "write the image with the mask as alpha"},
     {"truth", 0, "FILE", parse_input, FIELD(truth), "report the error against this mask"},
@@ -166,6 +168,10 @@ static void describe(const segmenting_job *self, json_t *report)
     json_object_set_new(report, "energy", json_real(result->energy));
     json_object_set_new(report, "exact", json_boolean(result->exact));
     json_object_set_new(report, "cuts", json_integer(result->cuts));
+    if (result->hypotheses) {
+        json_object_set_new(report, "hypotheses", json_integer(result->hypotheses));
+        report_gap(report, result->energy - result->gap, result->gap);
+    }
     json_object_set_new(report, "threads", json_integer(result->threads));
 }
 

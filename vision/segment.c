@@ -14,6 +14,7 @@ enum {
     BANDED = 8,
     DIAGONAL = 16, /* has 8 neighbours in 2D by default, not 4 */
     FLUX = 32,
+    SEARCH = 64, /* by branch-and-mincut */
 };
 
 typedef struct method_row {
@@ -73,6 +74,7 @@ static hpgc_status check_ranges(const hpgc_segmenter *asked)
         {"flux", asked->flux, -MOST, MOST},
         {"rounds", asked->rounds, 0, MOST},
         {"band", asked->band, 0, MOST},
+        {"time_limit", asked->time_limit, 0, INFINITY},
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (!(fields[i].value >= fields[i].least && fields[i].value <= fields[i].most))
@@ -95,6 +97,8 @@ static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *meth
         return FAIL(HPGC_INVALID, "the %s method takes no flux term", method->name);
     if (!(method->traits & BANDED) && asked->band)
         return FAIL(HPGC_INVALID, "the %s method takes no band", method->name);
+    if (!(method->traits & SEARCH) && asked->time_limit > 0)
+        return FAIL(HPGC_INVALID, "the %s method takes no time limit", method->name);
     if (!given && (asked->regional == HPGC_REGIONAL_PROBABILITIES || asked->classes))
         return FAIL(HPGC_INVALID, "the probabilities are missing");
     if (given && asked->regional && asked->regional != HPGC_REGIONAL_PROBABILITIES)
@@ -168,9 +172,11 @@ hpgc_status hpgc_segmentation_end(segmentation *task, hpgc_status status, uint8_
 {
     task->result.threads = task->call->workers;
     task->result.peak_bytes = task->call->account->peak;
-    if (status == HPGC_OK)
+    const bool answered =
+        status == HPGC_OK || (status == HPGC_CANCELLED && task->result.hypotheses);
+    if (answered)
         memcpy(labels, task->labels, (size_t)view_of(task)->pixels);
-    if (status == HPGC_OK && result)
+    if (answered && result)
         *result = task->result;
     hpgc_run_end(task->call);
     task->call = NULL;

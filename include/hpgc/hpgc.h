@@ -4,6 +4,7 @@
 
 #include <hpgc/array.h>
 #include <hpgc/binary.h>
+#include <hpgc/branch.h>
 #include <hpgc/counts.h>
 #include <hpgc/cut.h>
 #include <hpgc/denoise.h>

@@ -80,6 +80,9 @@ typedef struct hpgc_segmenter {
     /* APPROXIMATE: CUT solves a smaller copy, and then only this many pixels around its boundary.
      */
     int band;
+
+    /* Seconds after which CHAN_VESE, SHAPE and COLOUR_SEARCH give the best mask so far. */
+    double time_limit;
 } hpgc_segmenter;
 
 typedef struct hpgc_segmented {
@@ -90,6 +93,12 @@ typedef struct hpgc_segmented {
     int64_t cuts;
     int threads;
     size_t peak_bytes;
+
+    /* For CHAN_VESE, SHAPE and COLOUR_SEARCH, which write their outputs even when CANCELLED. */
+    int64_t hypotheses; /* tried or ruled out */
+    int64_t hypothesis; /* the index of the best */
+    double gap;         /* no hypothesis has an energy that is lower by more than this */
+    double means[2];    /* CHAN_VESE: the background's and the object's */
 } hpgc_segmented;
 
 /* `labels` gets a byte for each pixel: 0 for background, 1 for the object. `result` may be NULL. */

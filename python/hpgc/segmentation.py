@@ -62,6 +62,7 @@ class hpgc_segmenter(Struct):
         ("flux", c_double),
         ("rounds", c_int),
         ("band", c_int),
+        ("time_limit", c_double),
     )
 
 
@@ -74,6 +75,10 @@ class hpgc_segmented(Struct):
         ("cuts", c_int64),
         ("threads", c_int),
         ("peak_bytes", c_size_t),
+        ("hypotheses", c_int64),
+        ("hypothesis", c_int64),
+        ("gap", c_double),
+        ("means", c_double * 2),
     )
 
 
@@ -100,6 +105,14 @@ class Segmented:
     cuts: int
     threads: int
     peak_bytes: int
+    hypotheses: int
+    """Tried or ruled out, by "chan-vese", "shape" or "colour-search"."""
+    hypothesis: int
+    """The index of the best."""
+    gap: float
+    """No hypothesis has an energy that is lower by more than this."""
+    means: list[float]
+    """For "chan-vese", the background's and the object's."""
 
     @property
     def mask(self) -> Array:
@@ -130,7 +143,7 @@ def _request(
     probabilities: ArrayLike | None,
     **fields: Any,
 ) -> hpgc_segmenter:
-    for name in "smoothness", "sigma":
+    for name in "smoothness", "sigma", "time_limit":
         if fields.get(name) == 0:
             raise ValueError(f"{name} must be positive, or None for the default")
     classes = () if probabilities is None else np.shape(probabilities)[len(shape) :][:1]
@@ -161,6 +174,7 @@ def segment(
     flux: float | None = None,
     rounds: int | None = None,
     band: int | None = None,
+    time_limit: float | None = None,
     spacing: Sequence[float] | None = None,
     colour: bool | None = None,
     **options: Unpack[Options],
@@ -179,6 +193,7 @@ def segment(
     flux: keeps thin objects that are brighter than their outside; if negative, darker.
     rounds: the most times that "grabcut" learns its mixtures.
     band: APPROXIMATE: cuts a smaller copy, and then only this many pixels around its boundary.
+    time_limit: seconds after which a search gives its best mask so far, and the `gap`.
     spacing: between elements along each of ([Z,] Y, X).
     colour: whether the last axis is channels; by default, if it is a third or fourth of up to 4.
     """
@@ -201,6 +216,7 @@ def segment(
         flux=flux,
         rounds=rounds,
         band=band,
+        time_limit=time_limit,
     )
     labels, result = np.empty(shape, np.uint8), hpgc_segmented()
     with Run(options) as run:
