@@ -1,16 +1,14 @@
 /*
- * Messages on any graph and for any V, in doubles. Nodes are ranked so that those of one rank share
- * no edge: by colour, by the longest path of earlier nodes, or by depth in a tree. A rank is one
- * job, and where V is a formula its messages are gathered into bundles.
+ * Messages on any graph and for any V, in doubles. Each rank of nodes is one job, and where V is a
+ * formula its messages are gathered into bundles.
  *
  * The bound holds for whatever numbers the messages are, so only the rounding within the last pass
  * matters. The most that this can come to is taken off.
  */
 #include <float.h>
-#include <inttypes.h>
 
-#include "energy/incidence.h"
 #include "energy/messages.h"
+#include "energy/ranking.h"
 #include "runtime/status.h"
 
 enum { MOST_LANES = CACHE_LINE / sizeof(double), BETWEEN_POLLS = 1 << 18 };
@@ -22,10 +20,10 @@ typedef struct graph_messages {
     int64_t edges;     /* the first so many carry messages */
     double slope, cap; /* of V, if it is a formula */
     incidences lists;
-    int64_t *ranks, *order, *starts; /* of each rank in the order */
-    double *unaries, *messages;      /* for each node or edge, its labels */
-    double *tables[2];               /* with rows for the head's labels, and for the tail's */
-    double *gains;                   /* what each node added to the bound */
+    ranking nodes;
+    double *unaries, *messages; /* for each node or edge, its labels */
+    double *tables[2];          /* with rows for the head's labels, and for the tail's */
+    double *gains;              /* what each node added to the bound */
     message_space *spaces;
     scalar slack;
 } graph_messages;
@@ -126,7 +124,7 @@ static int64_t believe(const graph_messages *self, int64_t node, const int32_t *
     int64_t earlier = 0;
     memcpy(belief, self->unaries + node * count, (size_t)count * sizeof *belief);
     FOR_EACH_INCIDENCE (at, &self->lists, node) {
-        const bool is_earlier = self->ranks[at->other] < self->ranks[node];
+        const bool is_earlier = self->nodes.ranks[at->other] < self->nodes.ranks[node];
         earlier += is_earlier;
         if (labels && is_earlier)
             add_v(self, at, labels[at->other], belief);
@@ -149,7 +147,7 @@ INLINE void fetch_ahead(const graph_messages *self, const int64_t *nodes, int64_
     if (left <= 6)
         return;
     __builtin_prefetch(&self->lists.first[nodes[6]]);
-    __builtin_prefetch(&self->ranks[nodes[6]]);
+    __builtin_prefetch(&self->nodes.ranks[nodes[6]]);
     __builtin_prefetch(self->unaries + nodes[6] * labels);
     for (int64_t i = 0, first = self->lists.first[nodes[4]];
          i < 6 && first + i < self->lists.first[nodes[4] + 1]; i += 2)
@@ -158,7 +156,7 @@ INLINE void fetch_ahead(const graph_messages *self, const int64_t *nodes, int64_
         __builtin_prefetch(self->messages + at->edge * labels);
         __builtin_prefetch(self->messages + (at->edge + 1) * labels - 1);
         __builtin_prefetch(cost_at(self->costs, self->costs->weights, at->edge));
-        __builtin_prefetch(&self->ranks[at->other]);
+        __builtin_prefetch(&self->nodes.ranks[at->other]);
     }
 }
 
@@ -175,7 +173,7 @@ static void visit_nodes(void *context, int64_t first, int64_t end, int worker)
         const int64_t chains = self->method == HPGC_METHOD_TRWS ? greater(earlier, later) : 1;
         self->gains[node] = normalise(belief, 1, self->costs->labels, belief);
         FOR_EACH_INCIDENCE (at, &self->lists, node) {
-            if (given->direction * (self->ranks[at->other] - self->ranks[node]) >= 0)
+            if (given->direction * (self->nodes.ranks[at->other] - self->nodes.ranks[node]) >= 0)
                 send(self, at, 1 / (double)chains, &self->gains[node], &waiting);
             effort = effort % BETWEEN_POLLS + effort_of_message(self->costs);
             if (effort >= BETWEEN_POLLS && hpgc_run_cancelled(self->costs->call, worker))
@@ -203,11 +201,11 @@ static void label_nodes(void *context, int64_t first, int64_t end, int worker)
 static hpgc_status for_ranks(range_function *work, rank_job given)
 {
     const graph_messages *self = given.self;
-    const int64_t ranks = self->ranks[self->order[self->costs->nodes - 1]] + 1;
+    const int64_t ranks = self->nodes.ranks[self->nodes.order[self->costs->nodes - 1]] + 1;
     const int64_t piece = clamp(2048 / effort_of_message(self->costs), 8, 128);
     for (int64_t done = 0; done < ranks; done++) {
-        const int64_t *start = &self->starts[given.direction < 0 ? ranks - 1 - done : done];
-        given.nodes = self->order + start[0];
+        const int64_t *start = &self->nodes.starts[given.direction < 0 ? ranks - 1 - done : done];
+        given.nodes = self->nodes.order + start[0];
         TRY(hpgc_run_pieces(self->costs->call, "messages", start[1] - start[0], piece, work,
                             &given));
     }
@@ -233,37 +231,6 @@ static hpgc_status decode(void *state, int32_t *labels)
     return for_ranks(label_nodes, given);
 }
 
-static hpgc_status rank_nodes(const graph_messages *self)
-{
-    const field *costs = self->costs;
-    int64_t *ranks = self->ranks, *seen_by = self->order, on_cycle = -1;
-    if (is_one_pass(self->method))
-        TRY(hpgc_root_trees(costs, &self->lists, ranks, &on_cycle));
-    if (on_cycle >= 0)
-        return FAIL(HPGC_INVALID,
-                    "dp takes chains and trees, but node %s lies on a cycle: use trws%s",
-                    hpgc_position(costs->dimensions, span_of_node(costs->size, on_cycle).at).text,
-                    costs->neighbours ? ", or scanline" : "");
-    for (int64_t v = 0; v < costs->nodes && !is_one_pass(self->method); v++) {
-        FOR_EACH_INCIDENCE (at, &self->lists, v)
-            if (at->other < v && self->method == HPGC_METHOD_BP)
-                seen_by[ranks[at->other]] = v;
-            else if (at->other < v)
-                ranks[v] = greater(ranks[v], ranks[at->other] + 1);
-        while (v > 0 && seen_by[ranks[v]] == v)
-            ranks[v]++;
-        TRY(poll_at(costs, v));
-    }
-    int64_t *next = self->starts + 1;
-    for (int64_t v = 0; v < costs->nodes; v++)
-        next[ranks[v] + 1]++;
-    for (int64_t rank = 1; rank < costs->nodes; rank++)
-        next[rank] += next[rank - 1];
-    for (int64_t v = 0; v < costs->nodes; v++)
-        self->order[next[ranks[v]]++] = v;
-    return HPGC_OK;
-}
-
 static void copy_unaries(void *context, int64_t first, int64_t end, int worker)
 {
     const graph_messages *self = context;
@@ -286,7 +253,8 @@ static void copy_tables(void *context, int64_t first, int64_t end, int worker)
                 double_at(self->costs, self->costs->table, row * labels + b);
 }
 
-/* A belief takes a rounding for each edge, and a message a few for each label. */
+/* A belief takes a rounding for each edge, a message a few for each label, and the sum of gains a
+ * finer one for each node. */
 static hpgc_status find_slack(graph_messages *self)
 {
     const field *costs = self->costs;
@@ -311,9 +279,9 @@ static hpgc_status find_slack(graph_messages *self)
 static void lay_out(graph_messages *self, arena *block)
 {
     const field *costs = self->costs;
-    CARVE(block, costs->nodes, self->ranks);
-    CARVE(block, costs->nodes, self->order);
-    CARVE(block, costs->nodes + 2, self->starts);
+    CARVE(block, costs->nodes, self->nodes.ranks);
+    CARVE(block, costs->nodes, self->nodes.order);
+    CARVE(block, costs->nodes + 2, self->nodes.starts);
     CARVE(block, costs->nodes, self->gains);
     CARVE(block, costs->nodes * costs->labels, self->unaries);
     CARVE(block, self->edges * costs->labels, self->messages);
@@ -326,7 +294,7 @@ static hpgc_status load_and_run(graph_messages *self, optimiser *work)
 {
     const field *costs = self->costs;
     TRY(hpgc_list_incidences(costs, self->edges, &self->lists));
-    TRY(rank_nodes(self));
+    TRY(hpgc_rank_nodes(costs, &self->lists, self->method, &self->nodes));
     TRY(hpgc_run_pieces(work->call, "model", costs->nodes, 128, copy_unaries, self));
     if (costs->rule.table)
         TRY(hpgc_run_pieces(work->call, "model", table_entries(costs) / costs->labels, 128,

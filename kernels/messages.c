@@ -52,7 +52,7 @@ INLINE long double load_row(const skewed_grid *grid, band_tile tile, int in_lane
     const int64_t first = greater(tile.first, in_lane), size = cell_vectors(grid);
     const int64_t count = lesser(tile.end, grid->width + in_lane) - first;
     const int64_t node = node_at(grid, tile.band, first, in_lane, SIDES);
-    double lowest[MAX_TILE];
+    double lowest[MAX_TILE] = {0};
     long double taken = 0;
     if (node < 0)
         return 0;
