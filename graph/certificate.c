@@ -27,6 +27,14 @@ hpgc_status hpgc_sum_outflows(const problem *self, run *call, int64_t *outflows)
     return HPGC_OK;
 }
 
+hpgc_status hpgc_check_carried(total carried, total flow)
+{
+    if (carried != flow)
+        return FAIL(HPGC_UNCERTIFIED, "verification failed: the arcs carry %.0f, not %.0f",
+                    (double)carried, (double)flow);
+    return HPGC_OK;
+}
+
 static hpgc_status check_bound(const problem *self, run *call, int64_t *outflows, total flow)
 {
     TRY(hpgc_sum_outflows(self, call, outflows));
@@ -39,10 +47,7 @@ static hpgc_status check_bound(const problem *self, run *call, int64_t *outflows
             bound += (total)lesser(excess[i] - out[i], 0) - lesser(excess[i], 0);
         TRY(hpgc_run_poll(call));
     }
-    if (bound != flow)
-        return FAIL(HPGC_UNCERTIFIED, "verification failed: the arcs carry %.0f, not %.0f",
-                    (double)bound, (double)flow);
-    return HPGC_OK;
+    return hpgc_check_carried(bound, flow);
 }
 
 hpgc_status hpgc_certify_flow(const problem *self, run *call, total flow)

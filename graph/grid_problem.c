@@ -12,7 +12,8 @@ arc_row hpgc_arcs_from(const solver_shape *shape, span row, int k)
     FOR_EACH_AXIS (axis) {
         const int step = step_of(shape->neighbours, k, axis);
         const int64_t head = arcs.heads.at[axis] += step;
-        if (axis != X && (head < 0 || head == shape->size[axis]))
+        const bool open = axis == dimensions_of(shape->neighbours) - 1 && shape->open[head >= 0];
+        if (axis != X && !open && (head < 0 || head == shape->size[axis]))
             arcs.tails.length = 0;
     }
     if (arcs.tails.length && arcs.heads.at[X] < 0) {
@@ -62,6 +63,7 @@ static hpgc_status check_span(const grid_problem *self, int k, span tails, bool 
     const int64_t step[AXES] = {step_of(neighbours, k, X), step_of(neighbours, k, Y),
                                 step_of(neighbours, k, Z)};
     tails.at[X] += bad;
+    tails.at[self->base.dimensions - 1] += self->base.first_slice;
     return hpgc_bad_arc(dimensions_of(neighbours), tails.at, step, value, leaving);
 }
 
@@ -91,16 +93,15 @@ enum { CACHED_NODES = 1 << 19 }; /* with fewer, the capacities are likely to be 
 
 typedef struct loading {
     const grid_problem *self;
-    _Atomic uint64_t peaks[MAX_NEIGHBOURS];
+    _Atomic uint64_t *peaks;
 } loading;
 
-static void survey(const loading *so_far, intake *found)
+void hpgc_survey_peaks(const problem *base, const _Atomic uint64_t *peaks, intake *found)
 {
-    const problem *base = &so_far->self->base;
     found->peak = 0;
     found->demand = 0;
     for (int k = 0; k < base->shape.neighbours; k++) {
-        const uint64_t peak = so_far->peaks[k], ceiling = (uint64_t)base->rule.ceiling;
+        const uint64_t peak = peaks[k], ceiling = (uint64_t)base->rule.ceiling;
         found->peak = peak > found->peak ? peak : found->peak;
         found->demand += peak < ceiling ? peak : ceiling;
     }
@@ -109,7 +110,7 @@ static void survey(const loading *so_far, intake *found)
 static bool fits_lanes(const loading *so_far)
 {
     intake found;
-    survey(so_far, &found);
+    hpgc_survey_peaks(&so_far->self->base, so_far->peaks, &found);
     return found.demand < excess_ceiling(so_far->self->base.rule.lane_bits);
 }
 
@@ -139,14 +140,21 @@ static void load_piece(void *context, const box *piece, piece_sums *sums)
         hpgc_load_terminals(base, piece, sums);
 }
 
+hpgc_status hpgc_fill_solver(const grid_problem *self, run *call, _Atomic uint64_t *peaks,
+                             piece_sums *sums)
+{
+    return hpgc_for_pieces(call, "load", self->base.shape.size, load_piece, &(loading){self, peaks},
+                           sums);
+}
+
 static hpgc_status load(problem *base, run *call, intake *found)
 {
-    loading shared = {(grid_problem *)base};
+    _Atomic uint64_t peaks[MAX_NEIGHBOURS] = {0};
     piece_sums sums;
     TRY(hpgc_solver_create(&base->shape, call, &base->solver));
-    TRY(hpgc_for_pieces(call, "load", base->shape.size, load_piece, &shared, &sums));
+    TRY(hpgc_fill_solver((grid_problem *)base, call, peaks, &sums));
     *found = (intake){sums.cost, sums.deficit};
-    survey(&shared, found);
+    hpgc_survey_peaks(base, peaks, found);
     return HPGC_OK;
 }
 
@@ -178,8 +186,8 @@ static void cost_piece(void *context, const box *piece, piece_sums *sums)
         }
 }
 
-static void read_arcs(const grid_problem *self, int k, span tails, int64_t *capacities,
-                      int64_t *residuals)
+void hpgc_read_arcs(const grid_problem *self, int k, span tails, int64_t *capacities,
+                    int64_t *residuals)
 {
     const problem *base = &self->base;
     const strip given = strip_of(&self->arcs[k], tails);
@@ -213,13 +221,14 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
             out->capacities[way][i] = out->residuals[way][i] = 0;
         }
         if (staying)
-            read_arcs((const grid_problem *)base, (int)k[way], way ? arcs.heads : arcs.tails,
-                      out->capacities[way], out->residuals[way]);
+            hpgc_read_arcs((const grid_problem *)base, (int)k[way], way ? arcs.heads : arcs.tails,
+                           out->capacities[way], out->residuals[way]);
     }
 }
 
-static const problem_class GRID = {load,       NULL,       check_arcs, sample_arcs,
-                                   cost_piece, read_edges, find_arcs};
+static const problem_class GRID = {
+    load,       NULL,      check_arcs,    sample_arcs,   cost_piece,
+    read_edges, find_arcs, hpgc_read_cut, hpgc_cut_cost, hpgc_certify_flow};
 
 hpgc_status hpgc_count_nodes(const hpgc_lattice *lattice, int64_t size[AXES], int64_t *nodes)
 {

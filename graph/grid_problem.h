@@ -28,6 +28,17 @@ hpgc_status hpgc_grid_problem_init(grid_problem *self, const hpgc_lattice *latti
 /* Borrows the arrays of `grid`. */
 hpgc_status hpgc_grid_problem_view(grid_problem *self, const hpgc_grid *grid);
 
+/* Puts the capacities into the problem's solver, and raises each direction's greatest arc. */
+hpgc_status hpgc_fill_solver(const grid_problem *self, run *call, _Atomic uint64_t *peaks,
+                             piece_sums *sums);
+
+/* Sets the peak and the demand of `found` from those. */
+void hpgc_survey_peaks(const problem *base, const _Atomic uint64_t *peaks, intake *found);
+
+/* The capacities and residuals, in lanes, of the arcs in direction k from some nodes. */
+void hpgc_read_arcs(const grid_problem *self, int k, span tails, int64_t *capacities,
+                    int64_t *residuals);
+
 /* The arcs in one direction from a row of nodes. */
 typedef struct arc_row {
     span tails, heads; /* of those that stay in the grid */

@@ -243,8 +243,9 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
     }
 }
 
-static const problem_class NETWORK = {load,       release,    check_arcs, sample_arcs,
-                                      cost_edges, read_edges, find_arcs};
+static const problem_class NETWORK = {load,          release,          check_arcs, sample_arcs,
+                                      cost_edges,    read_edges,       find_arcs,  hpgc_read_cut,
+                                      hpgc_cut_cost, hpgc_certify_flow};
 
 hpgc_status hpgc_check_counts(int64_t nodes, int64_t edges)
 {

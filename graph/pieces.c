@@ -55,10 +55,7 @@ hpgc_status hpgc_for_pieces(run *call, const char *name, const int64_t size[AXES
     if (!sums)
         return HPGC_OK;
     *sums = (piece_sums){0};
-    for (int64_t task = 0; task < self.tasks; task++) {
-        add_amount(&sums->cost, parts[task].cost);
-        sums->deficit += parts[task].deficit;
-        sums->count += parts[task].count;
-    }
+    for (int64_t task = 0; task < self.tasks; task++)
+        add_piece_sums(sums, parts[task]);
     return HPGC_OK;
 }

@@ -12,6 +12,13 @@ typedef struct piece_sums {
     int64_t count;
 } piece_sums;
 
+INLINE void add_piece_sums(piece_sums *sums, piece_sums term)
+{
+    add_amount(&sums->cost, term.cost);
+    sums->deficit += term.deficit;
+    sums->count += term.count;
+}
+
 /* Adds to `sums`. The piece starts at multiples of SOLVER_ALIGNMENT, and its rows are strips. */
 typedef void piece_function(void *context, const box *piece, piece_sums *sums);
 

@@ -72,6 +72,7 @@ hpgc_status hpgc_check_terminals(const problem *self)
             int64_t at[AXES] = {row.at[X] + i, row.at[Y], row.at[Z]};
             if (self->dimensions == 1)
                 at[X] = index_of(self->shape.size, at);
+            at[self->dimensions - 1] += self->first_slice;
             const bool bad_source = !(source[i] > -INFINITY), bad_sink = !(sink[i] > -INFINITY);
             if (bad_source || bad_sink)
                 return FAIL(HPGC_INVALID, "the %s capacity of node %s is %g",
@@ -87,21 +88,35 @@ hpgc_status hpgc_check_terminals(const problem *self)
     return HPGC_OK;
 }
 
-double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES])
+span hpgc_row_to_sample(const int64_t size[AXES], int index)
 {
     enum { SAMPLES = 16, SAMPLE_LENGTH = 256 };
     const int64_t count = size[X] * size[Y] * size[Z];
     const int64_t samples = lesser(SAMPLES, divide_up(count, SAMPLE_LENGTH));
-    double sample[SAMPLE_LENGTH], greatest = 0;
-    for (int64_t s = 0; s < samples; s++) {
-        span row = span_of_node(size, share(count, 2 * s + 1, 2 * samples));
-        row.length = lesser(SAMPLE_LENGTH, size[X]);
-        row.at[X] = lesser(row.at[X], size[X] - row.length);
-        read_reals(self, values, row, sample);
-        for (int i = 0; i < row.length; i++)
-            if (sample[i] > greatest && isfinite(sample[i]))
-                greatest = sample[i];
-    }
+    if (index >= samples)
+        return (span){{0}};
+    span row = span_of_node(size, share(count, 2 * index + 1, 2 * samples));
+    row.length = lesser(SAMPLE_LENGTH, size[X]);
+    row.at[X] = lesser(row.at[X], size[X] - row.length);
+    return row;
+}
+
+double hpgc_greatest_finite(const problem *self, const plane *values, span row)
+{
+    double sample[STRIP_LENGTH], greatest = 0;
+    read_reals(self, values, row, sample);
+    for (int i = 0; i < row.length; i++)
+        if (sample[i] > greatest && isfinite(sample[i]))
+            greatest = sample[i];
+    return greatest;
+}
+
+double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES])
+{
+    double greatest = 0;
+    span row;
+    for (int i = 0; (row = hpgc_row_to_sample(size, i)).length; i++)
+        greatest = fmax(greatest, hpgc_greatest_finite(self, values, row));
     return greatest;
 }
 

@@ -57,6 +57,10 @@ typedef struct problem_class {
     void (*read_edges)(const problem *self, int64_t first, edge_states *out);
     /* What the solver's `shift` calls an edge's two arcs. */
     void (*find_arcs)(const problem *self, int64_t edge, int64_t arcs[2]);
+    /* hpgc_read_cut, hpgc_cut_cost and hpgc_certify_flow, unless other processes have a part. */
+    hpgc_status (*read_cut)(const problem *self, run *call, uint8_t *labels, piece_sums *found);
+    hpgc_status (*cut_cost)(const problem *self, run *call, const uint8_t *labels, amount *cost);
+    hpgc_status (*certify)(const problem *self, run *call, total flow);
 } problem_class;
 
 /* Far above any machine's memory, and low enough that no count of bytes can overflow. */
@@ -73,6 +77,7 @@ struct problem {
     plane source, sink;
     hpgc_type widest;    /* HPGC_FLOAT64 or HPGC_FLOAT32 if any plane is, else an integer type */
     bool kept;           /* the solver will be read by edge, or shifted, after the solve */
+    int64_t first_slice; /* for messages, if the nodes are some slices of a larger grid */
     int least_lane_bits; /* for a problem whose capacities are known to grow */
 
     precision rule;
@@ -97,7 +102,11 @@ void hpgc_load_terminals(const problem *self, const box *piece, piece_sums *sums
 /* Fails with a message that names the first node with bad terminal capacities, if there is one. */
 hpgc_status hpgc_check_terminals(const problem *self);
 
-/* The greatest finite value in a few rows of a plane, evenly spread. */
+/* One of a few rows, evenly spread over an array. Past the last it is empty. */
+span hpgc_row_to_sample(const int64_t size[AXES], int index);
+double hpgc_greatest_finite(const problem *self, const plane *values, span row);
+
+/* The greatest finite value in those rows of a plane. */
 double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES]);
 
 /* Adds the capacities in a strip for which `cut` is not 0. */
@@ -115,6 +124,7 @@ hpgc_status hpgc_sum_outflows(const problem *self, run *call, int64_t *outflows)
 /* Checks that the solver's residuals describe a flow which proves that no cut costs under `flow`.
  */
 hpgc_status hpgc_certify_flow(const problem *self, run *call, total flow);
+hpgc_status hpgc_check_carried(total carried, total flow); /* its last step */
 
 /* Only finds a maximal flow, from scratch, for a problem of integers. */
 hpgc_status hpgc_find_flow(problem *self, run *call);

@@ -183,7 +183,7 @@ static hpgc_status explain_infinite_cut(attempt *now)
 {
     now->self->rule = real_rule(now->self, 64, DBL_MAX);
     TRY(find_flow(now));
-    TRY(hpgc_read_cut(now->self, now->call, NULL, &now->result));
+    TRY(now->self->class->read_cut(now->self, now->call, NULL, &now->result));
     return flow_of(now) ? infeasible(now->self)
                         : FAIL(HPGC_OVERFLOW, "the cut costs too much for 64-bit residuals");
 }
@@ -205,15 +205,16 @@ static hpgc_status judge(const attempt *now)
                     "verification failed: the cut costs %.0f, but the flow is %.0f",
                     (double)now->cost.whole, (double)flow_of(now));
     }
-    return now->call->options.verify ? hpgc_certify_flow(self, now->call, flow_of(now)) : HPGC_OK;
+    return now->call->options.verify ? self->class->certify(self, now->call, flow_of(now))
+                                     : HPGC_OK;
 }
 
 static hpgc_status measure_cut(attempt *now)
 {
     if (!now->labels)
         TRY(ALLOCATE(now->call->account, now->self->nodes, now->labels));
-    TRY(hpgc_read_cut(now->self, now->call, now->labels, &now->result));
-    return hpgc_cut_cost(now->self, now->call, now->labels, &now->cost);
+    TRY(now->self->class->read_cut(now->self, now->call, now->labels, &now->result));
+    return now->self->class->cut_cost(now->self, now->call, now->labels, &now->cost);
 }
 
 static hpgc_status find_cut(attempt *now, uint8_t *labels)
@@ -224,7 +225,7 @@ static hpgc_status find_cut(attempt *now, uint8_t *labels)
         hpgc_run_report(now->call, "labelling", 0.95);
         if (is_settled(now)) {
             now->call->options.progress = NULL; /* cancelling now would leave half the labels */
-            TRY(hpgc_read_cut(self, now->call, labels, &now->result));
+            TRY(self->class->read_cut(self, now->call, labels, &now->result));
             now->cost.whole = flow_of(now);
             return HPGC_OK;
         }

@@ -109,7 +109,7 @@ INLINE int64_t stride_of(const int64_t size[AXES], int neighbours, int k)
 /* What a residual graph holds for each node: planes 0 and up are its directions' residuals. */
 enum {
     PLANE_EXCESS = -1, /* negative: a deficit */
-    PLANE_SIDE = -2,   /* after a solve, positive on the sink side; cannot be written */
+    PLANE_SIDE = -2,   /* after a solve, positive on the sink side */
 };
 
 #endif

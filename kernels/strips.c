@@ -67,21 +67,6 @@ static void read_reals(const strip *in, double *out)
     }
 }
 
-INLINE void set_lane(lanes *out, int lane_bits, ptrdiff_t i, int64_t value)
-{
-    if (lane_bits == 16)
-        out->narrow[i] = (int16_t)value;
-    else if (lane_bits == 32)
-        out->middle[i] = (int32_t)value;
-    else
-        out->wide[i] = value;
-}
-
-INLINE int64_t lane_of(const lanes *in, int lane_bits, ptrdiff_t i)
-{
-    return lane_bits == 16 ? in->narrow[i] : lane_bits == 32 ? in->middle[i] : in->wide[i];
-}
-
 #define FOR_LANE_BITS(bits, function, ...)      \
     ((bits) == 16   ? function(16, __VA_ARGS__) \
      : (bits) == 32 ? function(32, __VA_ARGS__) \

@@ -6,7 +6,7 @@
 #include <hpgc/array.h>
 #include <hpgc/options.h>
 
-#include "runtime/base.h"
+#include "kernels/lanes.h"
 
 enum { STRIP_LENGTH = 1024 }; /* the most: a few strips stay in the first cache, on the stack */
 

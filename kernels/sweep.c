@@ -26,9 +26,6 @@
 static const lane NEAREST = LANE_MAX;
 
 enum {
-    /* RELAX passes on a better closeness only if it is better by more than this. Exact distances
-     * would cost more visits, and save no discharges. */
-    SLACK = 8,
     /* Passes over a region while it is in cache, before its neighbours get their turn. */
     PASSES = 4,
     /* A front that ran further ahead would enter the next region sideways, and be overtaken. */
@@ -225,7 +222,7 @@ INLINE void relax(tile t, sweep_work *work)
               mark_if(any(closeness ^ previous), DIRTY);
     work->fresh += !(mark & REACHED);
 
-    const vector gained = closeness > before, news = lowered(closeness, SLACK + 1) & gained;
+    const vector gained = closeness > before, news = lowered(closeness, SWEEP_SLACK + 1) & gained;
     work->too_deep |= overlap(gained, news == 0);
     FOR_EACH_DIRECTION (k)
         around[k] = news > around[k];
@@ -446,9 +443,17 @@ static soft_nodes start_region(const tile_grid *shared, const box *region)
     return soft;
 }
 
+/* Rounds down, so that -1 lies in the margin. */
+INLINE int64_t within_tile(const int64_t at[AXES], int axis)
+{
+    return at[axis] & (extent(axis) - 1);
+}
+
 INLINE tile tile_of_node(const tile_grid *grid, const int64_t at[AXES])
 {
-    const int64_t place[AXES] = {at[X] / extent(X), at[Y] / extent(Y), at[Z] / extent(Z)};
+    int64_t place[AXES];
+    FOR_EACH_AXIS (axis)
+        place[axis] = (at[axis] - within_tile(at, axis)) / extent(axis);
     return tile_at(grid, index_of(grid->size, place));
 }
 
@@ -458,7 +463,7 @@ INLINE lane *row_in(tile t, int plane, const int64_t at[AXES])
     vector *whole = plane == PLANE_EXCESS ? &t.own->excess
                     : plane == PLANE_SIDE ? &t.own->closeness
                                           : &t.residual[plane];
-    return (lane *)whole + at[Y] % extent(Y) * pitch(Y) + at[Z] % extent(Z) * pitch(Z);
+    return (lane *)whole + within_tile(at, Y) * pitch(Y) + within_tile(at, Z) * pitch(Z);
 }
 
 /* Copies between a row of nodes and its place in the tiles, in the direction that `store` says. */
@@ -496,6 +501,18 @@ static int64_t shift_value(const tile_grid *grid, int plane, const int64_t at[AX
     const tile t = tile_of_node(grid, at);
     *t.mark |= TOUCHED | DEFICIT;
     return row_in(t, plane, at)[at[X] % extent(X)] += (lane)amount;
+}
+
+static void rouse(const tile_grid *grid, const box *tiles, sweep_step during, bool flow)
+{
+    static const uint8_t MARKS[SWEEP_STEPS] = {[SWEEP_DISCHARGE] = TOUCHED,
+                                               [SWEEP_RESET] = DIRTY,
+                                               [SWEEP_DISTURB] = REACHED | SHAKY,
+                                               [SWEEP_PRUNE] = SHAKY,
+                                               [SWEEP_RELAX] = DIRTY};
+    FOR_EACH_ROW (row, tiles)
+        for (int64_t i = 0; i < row.length; i++)
+            grid->marks[index_of(grid->size, row.at) + i] |= MARKS[during] | mark_if(flow, ACTIVE);
 }
 
 static int32_t take_moved(const tile_grid *grid, const box *region, int32_t *list)
@@ -540,6 +557,7 @@ const sweep_kernel VARIANT = {
     .get = get_row,
     .start = start_region,
     .shift = shift_value,
+    .rouse = rouse,
     .take_moved = take_moved,
     .deficit = sum_deficits,
     .steps = {[SWEEP_DISCHARGE] = discharge_region,

@@ -9,14 +9,15 @@
 /*
  * A grid's residual graph, tile after tile in C order. There are no borders: an arc that leaves the
  * grid has no residual, so whatever lies beyond it is read and added to, but never changed. The
- * arrays only need a margin of 1 + stride[Y] + stride[Z] tiles at each end.
+ * arrays only need a margin of 1 + stride[Y] + stride[Z] tiles at each end. A slab of a larger grid
+ * keeps its neighbours' faces in that margin.
  */
 typedef struct tile_grid {
     void *nodes;     /* two vectors a tile: excess and closeness */
     void *residuals; /* a vector for each direction */
     uint8_t *marks;  /* what the tile is waiting for */
     int64_t size[AXES];
-    int64_t stride[AXES]; /* 0 for y or z if there is one tile along it */
+    int64_t stride[AXES]; /* 0 for y or z if nothing lies along it */
     bool wary;            /* relabels stop at any excess, not only at much */
 } tile_grid;
 
@@ -39,6 +40,10 @@ typedef struct sweep_work {
     bool too_deep; /* RELAX: closeness ran out, so wider lanes are needed */
 } sweep_work;
 
+/* RELAX passes on a better closeness only if it is better by more than this. Exact distances would
+ * cost more visits, and save no discharges. */
+enum { SWEEP_SLACK = 8 };
+
 /* `list` is scratch, with room for the region's tiles and SWEEP_LIST_SLACK more. */
 typedef sweep_work sweep_function(const tile_grid *grid, const box *region, int32_t *list);
 enum { SWEEP_LIST_SLACK = 16 };
@@ -58,6 +63,8 @@ typedef struct sweep_kernel {
     soft_nodes (*start)(const tile_grid *grid, const box *region);
     /* Adds to one value and returns the sum. A DISTURB must be the next step. */
     int64_t (*shift)(const tile_grid *grid, int plane, const int64_t at[AXES], int64_t amount);
+    /* Marks tiles whose neighbours off the grid have changed during a step, or that got `flow`. */
+    void (*rouse)(const tile_grid *grid, const box *tiles, sweep_step step, bool flow);
     /* Lists the tiles that may have changed sides since the last call, and returns their count. */
     int32_t (*take_moved)(const tile_grid *grid, const box *region, int32_t *list);
     int64_t (*deficit)(const tile_grid *grid); /* the sum over all nodes */

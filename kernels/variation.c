@@ -77,10 +77,10 @@ INLINE void move_lanes(pixel_run pixels, slopes rule, int32_t rise, int lane_bit
     const int32_t most = (int32_t)excess_ceiling(lane_bits), *targets = pixels.targets;
     int32_t *restrict levels = pixels.levels, *restrict surplus = pixels.surplus;
     for (int64_t i = 0; i < pixels.length; i++) {
-        const int32_t next = levels[i] + (lane_at(sides, lane_bits, i) > 0 ? rise : -rise);
+        const int32_t next = levels[i] + ((int32_t)lane_of(sides, lane_bits, i) > 0 ? rise : -rise);
         const int32_t change =
             slope_at(rule, next, targets[i]) - slope_at(rule, levels[i], targets[i]);
-        const int32_t whole = lane_at(excess, lane_bits, i) + surplus[i] + change;
+        const int32_t whole = (int32_t)lane_of(excess, lane_bits, i) + surplus[i] + change;
         const int32_t capped = whole < most ? whole : most, part = capped > -most ? capped : -most;
         set_lane(excess, lane_bits, i, part);
         surplus[i] = whole - part;

@@ -4,7 +4,7 @@
 
 #include <hpgc/options.h>
 
-#include "runtime/base.h"
+#include "kernels/lanes.h"
 
 enum { HOLE = -1 }; /* in place of a target */
 
@@ -21,19 +21,6 @@ INLINE int32_t slope_at(slopes rule, int32_t level, int32_t target)
     slope = slope < rule.steepest ? slope : rule.steepest;
     slope = slope > -rule.steepest ? slope : -rule.steepest;
     return target == HOLE ? 0 : slope;
-}
-
-INLINE int32_t lane_at(const void *values, int lane_bits, int64_t i)
-{
-    return lane_bits == 16 ? ((const int16_t *)values)[i] : ((const int32_t *)values)[i];
-}
-
-INLINE void set_lane(void *values, int lane_bits, int64_t i, int32_t value)
-{
-    if (lane_bits == 16)
-        ((int16_t *)values)[i] = (int16_t)value;
-    else
-        ((int32_t *)values)[i] = value;
 }
 
 /* A run of arcs in one direction. */

@@ -50,6 +50,11 @@ void hpgc_run_end(run *call)
     hpgc_dismiss(&call->hired);
 }
 
+void hpgc_run_stand_aside(bool aside)
+{
+    calls_under_way += aside ? -1 : 1;
+}
+
 void hpgc_run_report(run *call, const char *stage, double fraction)
 {
     if (call->progress_held)

@@ -26,6 +26,9 @@ hpgc_status hpgc_run_plan(run *call, const hpgc_options *options, int64_t nodes)
 hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes);
 void hpgc_run_end(run *call);
 
+/* While a run waits for a callback that has heavy work, calls from that may have workers too. */
+void hpgc_run_stand_aside(bool aside);
+
 /* Runs every task of a job, unless the call is cancelled or its log cannot grow. */
 hpgc_status hpgc_run_job(run *call, const job *work);
 

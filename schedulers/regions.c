@@ -42,16 +42,18 @@ static void choose_parts(regions *self)
     self->count = (int32_t)(self->parts[X] * self->parts[Y] * self->parts[Z]);
 }
 
-void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64_t nodes[AXES],
+void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const solver_shape *shape,
                           int workers, arena *block)
 {
     tile_grid *grid = &self->grid;
     self->kernel = kernel;
+    self->border = shape->border;
     int64_t count = 1, margin = 0;
     size_t vector_bytes = (size_t)kernel->lane_bits / 8;
     FOR_EACH_AXIS (axis) {
-        grid->size[axis] = divide_up(nodes[axis], kernel->extent(axis));
-        grid->stride[axis] = axis == X || grid->size[axis] > 1 ? count : 0;
+        grid->size[axis] = divide_up(shape->size[axis], kernel->extent(axis));
+        const bool open = shape->border && axis == dimensions_of(shape->neighbours) - 1;
+        grid->stride[axis] = axis == X || open || grid->size[axis] > 1 ? count : 0;
         self->tile_bits[axis] = __builtin_ctz((unsigned)kernel->extent(axis));
         count *= grid->size[axis];
         margin += grid->stride[axis];
@@ -126,14 +128,39 @@ void hpgc_regions_stir_all(regions *self)
     self->stirred = (box){{0, 0, 0}, {self->parts[X], self->parts[Y], self->parts[Z]}};
 }
 
+/* The inverse of share(). */
+static int64_t place_of(const regions *self, int axis, int64_t tile)
+{
+    return self->parts[axis] == 1 ? 0
+                                  : ((tile + 1) * self->parts[axis] - 1) / self->grid.size[axis];
+}
+
 void hpgc_regions_stir(regions *self, const int64_t tile[AXES])
 {
-    int64_t place[AXES];
-    FOR_EACH_AXIS (axis) /* the inverse of share() */
-        place[axis] = self->parts[axis] == 1
-                          ? 0
-                          : ((tile[axis] + 1) * self->parts[axis] - 1) / self->grid.size[axis];
-    stir_around(self, place);
+    stir_around(self, (int64_t[]){place_of(self, X, tile[X]), place_of(self, Y, tile[Y]),
+                                  place_of(self, Z, tile[Z])});
+}
+
+box hpgc_tiles_of(const regions *self, const box *nodes)
+{
+    box tiles;
+    FOR_EACH_AXIS (axis) {
+        tiles.low[axis] = nodes->low[axis] >> self->tile_bits[axis];
+        tiles.high[axis] = ((nodes->high[axis] - 1) >> self->tile_bits[axis]) + 1;
+    }
+    return tiles;
+}
+
+void hpgc_regions_rouse(regions *self, const box *nodes, sweep_step step, bool flow)
+{
+    const box tiles = hpgc_tiles_of(self, nodes);
+    box places;
+    FOR_EACH_AXIS (axis) {
+        places.low[axis] = place_of(self, axis, tiles.low[axis]);
+        places.high[axis] = place_of(self, axis, tiles.high[axis] - 1) + 1;
+    }
+    self->kernel->rouse(&self->grid, &tiles, step, flow);
+    wake(self, &places);
 }
 
 static void settle_region(regions *self, const region *part, void (*visit)(void *, span),
@@ -195,6 +222,7 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
     step_job current = {self, self->kernel->steps[step]};
     job work = {STEP_NAMES[step], run_region, &current, .light = self->quiet};
     const int64_t before = totals->work;
+    totals->unfinished = false;
     const bool all_stirred = volume_of(&self->stirred) == self->count;
     for (int colour = 0; colour <= colours; colour++) {
         work.leaves = colour & ~colours ? 0 : take_awake(self, colour);
@@ -206,6 +234,7 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
             totals->visits += done.visits;
             totals->fresh += done.fresh;
             totals->too_deep |= done.too_deep;
+            totals->unfinished |= done.visits != 0;
             if (done.visits && !all_stirred)
                 stir_around(self, self->all[self->running[task]].place);
         }
@@ -214,22 +243,38 @@ static hpgc_status run_round(regions *self, run *call, sweep_step step, sweep_to
     return HPGC_OK;
 }
 
-hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals)
+/* At least one round, and then an exchange if the grid is a slab. */
+static hpgc_status run_stint(regions *self, run *call, sweep_step step, int64_t budget,
+                             sweep_totals *totals)
 {
-    wake(self, &self->stirred);
-    self->quiet = false;
-    return run_round(self, call, step, totals);
+    border *others = self->border;
+    sweep_totals stint = {0};
+    if (others)
+        budget = lesser(budget / others->slabs, others->stint);
+    do
+        TRY(run_round(self, call, step, &stint));
+    while (stint.unfinished && stint.work < budget);
+    if (others)
+        TRY(others->exchange(others, step, &stint));
+    *totals = (sweep_totals){totals->work + stint.work, totals->visits + stint.visits,
+                             totals->fresh + stint.fresh, totals->too_deep || stint.too_deep,
+                             stint.unfinished};
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_regions_repeat(regions *self, run *call, sweep_step step, int64_t budget,
                                 sweep_totals *totals)
 {
-    const int64_t start = totals->work;
-    int64_t visits = totals->visits;
-    TRY(hpgc_regions_once(self, call, step, totals));
-    while (totals->visits > visits && totals->work - start < budget) {
-        visits = totals->visits;
-        TRY(run_round(self, call, step, totals));
-    }
+    wake(self, &self->stirred);
+    self->quiet = false;
+    *totals = (sweep_totals){0};
+    do
+        TRY(run_stint(self, call, step, budget - totals->work, totals));
+    while (totals->unfinished && totals->work < budget);
     return HPGC_OK;
+}
+
+hpgc_status hpgc_regions_once(regions *self, run *call, sweep_step step, sweep_totals *totals)
+{
+    return hpgc_regions_repeat(self, call, step, 0, totals);
 }

@@ -10,7 +10,7 @@
 #define HPGC_SCHEDULERS_REGIONS_H
 
 #include "kernels/sweep.h"
-#include "runtime/run.h"
+#include "schedulers/solver.h"
 
 typedef struct region {
     box tiles;
@@ -30,6 +30,7 @@ typedef struct regions {
     int32_t *lists;    /* scratch for each worker */
     box stirred;       /* the places of the regions that may have marks; a step starts on these */
     bool quiet;        /* the latest round was too small to share */
+    struct border *border; /* or NULL */
 } regions;
 
 /* What some rounds did. */
@@ -37,15 +38,32 @@ typedef struct sweep_totals {
     int64_t work; /* in visits, with the cost of finding the tiles */
     int64_t visits, fresh;
     bool too_deep;
+    bool unfinished; /* some tile may still want the step */
 } sweep_totals;
 
-void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const int64_t nodes[AXES],
+/* Joins a slab to the others of its grid, so that all take the same steps as if they were one. */
+typedef struct border {
+    int slabs;
+    int64_t stint; /* the work between exchanges */
+    /* Before the first step. Turns this slab's counts into the whole grid's. */
+    hpgc_status (*begin)(struct border *self, regions *work, run *call, int64_t *counts, int count);
+    /* Trades what a stint changed on the faces, and turns its totals into those of all slabs. */
+    hpgc_status (*exchange)(struct border *self, sweep_step step, sweep_totals *stint);
+} border;
+
+void hpgc_regions_lay_out(regions *self, const sweep_kernel *kernel, const solver_shape *shape,
                           int workers, arena *block);
 
 void hpgc_regions_stir_all(regions *self);
 
+/* The tiles that hold some nodes. */
+box hpgc_tiles_of(const regions *self, const box *nodes);
+
 /* Stirs the regions that a step on the given tile can reach. */
 void hpgc_regions_stir(regions *self, const int64_t tile[AXES]);
+
+/* Makes the step under way come back to some nodes: see sweep_kernel.rouse. */
+void hpgc_regions_rouse(regions *self, const box *nodes, sweep_step step, bool flow);
 
 /* Gives `visit` the rows of tiles that may have changed sides, and leaves no region stirred. */
 void hpgc_regions_settle(regions *self, void (*visit)(void *context, span tiles), void *context);

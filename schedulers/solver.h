@@ -13,6 +13,9 @@ typedef struct solver_shape {
     hpgc_scheduler scheduler; /* not AUTO */
     struct census *census;    /* or NULL; see merging.h */
     bool warm;                /* the capacities are the residuals of a nearly maximal flow */
+    /* For a slab of a larger grid, which is cut along its first axis: */
+    bool open[2];          /* whether arcs may lead to the slices before it, and after it */
+    struct border *border; /* see regions.h */
     /* For general graphs, which have 0 neighbours: */
     int64_t arcs;
     int64_t parts;           /* the caller's blocks; 0 for equal runs of nodes */

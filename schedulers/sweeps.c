@@ -13,6 +13,7 @@ typedef struct sweeper {
     solver base;
     regions work;
     _Atomic int64_t soft_excesses, soft_deficits;
+    int64_t tiles;      /* of the whole grid, even if this is a slab */
     int64_t full_cost;  /* of the latest relabel from nothing */
     int64_t few;        /* touched tiles: with fewer, relabelling only the changes should pay */
     int64_t too_costly; /* touched tiles with which it has not paid; 0 if it always has */
@@ -33,11 +34,7 @@ static void get(const solver *base, int plane, span nodes, void *lanes)
 static void filled(solver *base, const box *nodes)
 {
     sweeper *self = (sweeper *)base;
-    box tiles;
-    FOR_EACH_AXIS (axis) {
-        tiles.low[axis] = nodes->low[axis] >> self->work.tile_bits[axis];
-        tiles.high[axis] = ((nodes->high[axis] - 1) >> self->work.tile_bits[axis]) + 1;
-    }
+    const box tiles = hpgc_tiles_of(&self->work, nodes);
     const soft_nodes soft = self->work.kernel->start(&self->work.grid, &tiles);
     self->soft_excesses += soft.excesses;
     self->soft_deficits += soft.deficits;
@@ -59,8 +56,7 @@ static hpgc_status relabel_all(sweeper *self, run *call, int64_t *cost)
 static hpgc_status relabel_changes(sweeper *self, run *call, int64_t *cost)
 {
     sweep_totals disturbed = {0}, pruned = {0}, relaxed = {0};
-    const int64_t *size = self->work.grid.size;
-    const int64_t budget = self->full_cost * 3 / 4 + size[X] * size[Y] * size[Z] / 64;
+    const int64_t budget = self->full_cost * 3 / 4 + self->tiles / 64;
     TRY(hpgc_regions_once(&self->work, call, SWEEP_DISTURB, &disturbed));
     TRY(hpgc_regions_repeat(&self->work, call, SWEEP_PRUNE, budget, &pruned));
     if (pruned.work >= budget) {
@@ -123,9 +119,14 @@ static hpgc_status reverse(sweeper *self, run *call)
 static hpgc_status solve(solver *base, run *call)
 {
     sweeper *self = (sweeper *)base;
-    const int64_t *size = self->work.grid.size, tiles = size[X] * size[Y] * size[Z];
-    const bool reversed =
-        !base->shape.warm && self->soft_excesses > self->soft_deficits * 5 / 2 + tiles / 4;
+    const int64_t *size = self->work.grid.size;
+    int64_t counts[] = {size[X] * size[Y] * size[Z],
+                        self->soft_excesses - self->soft_deficits * 5 / 2};
+    border *others = base->shape.border;
+    if (others)
+        TRY(others->begin(others, &self->work, call, counts, COUNT_OF(counts)));
+    const int64_t tiles = self->tiles = counts[0], majority = counts[1];
+    const bool reversed = !base->shape.warm && majority > tiles / 4;
     self->few = self->too_costly = 0;
     self->work.grid.wary = false;
     hpgc_regions_stir_all(&self->work);
@@ -215,7 +216,7 @@ hpgc_status hpgc_lay_out_sweeps(const solver_shape *shape, const run *call, aren
                     shape->lane_bits);
     sweeper *self = carve(block, 1, sizeof *self);
     regions work = {0};
-    hpgc_regions_lay_out(&work, kernel, shape->size, call->workers, block);
+    hpgc_regions_lay_out(&work, kernel, shape, call->workers, block);
     if (self) {
         self->base = (solver){&SWEEPER, *shape};
         self->work = work;

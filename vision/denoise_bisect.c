@@ -163,7 +163,7 @@ static void read_last_bit(void *context, const box *piece, piece_sums *sums)
         int32_t *levels = self->levels + index_of(self->shape.size, row.at);
         self->solver->class->get(self->solver, PLANE_SIDE, row, &sides);
         for (int64_t i = 0; i < row.length; i++)
-            levels[i] -= lane_at(&sides, lane_bits, i) <= 0;
+            levels[i] -= lane_of(&sides, lane_bits, i) <= 0;
     }
 }
 

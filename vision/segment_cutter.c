@@ -5,21 +5,12 @@
 hpgc_status hpgc_cutter_open(cutter *self, run *call, const cut_terms *terms, const box *part)
 {
     *self = (cutter){{*part}};
-    hpgc_grid grid = {hpgc_lattice_within(terms, part), .clip = true};
-    TRY(hpgc_grid_problem_init(&self->graph, &grid.lattice, &call->options));
-    const int neighbours = grid.lattice.neighbours, half = neighbours / 2;
-    const int64_t nodes = self->graph.base.nodes, *size = self->graph.base.shape.size;
-    TRY(ALLOCATE(call->account, (1 + half) * nodes, self->planes.excess));
-    TRY(ALLOCATE(call->account, nodes, self->sides));
+    const hpgc_lattice lattice = hpgc_lattice_within(terms, part);
+    TRY(hpgc_grid_problem_init(&self->graph, &lattice, &call->options));
+    TRY(hpgc_allocate_capacities(call->account, terms, &self->planes));
+    TRY(ALLOCATE(call->account, volume_of(part), self->sides));
     hpgc_array arcs[MAX_NEIGHBOURS];
-    for (int d = 0; d < half; d++) { /* an arc back is read from the edge of the node it leads to */
-        const int16_t *forth = self->planes.arcs[d] = self->planes.excess + (1 + d) * nodes;
-        const int64_t stride = clamp(stride_of(size, neighbours, half + d), 0, nodes);
-        arcs[half + d] = (hpgc_array){forth, HPGC_INT16};
-        arcs[half - 1 - d] = (hpgc_array){forth - stride, HPGC_INT16};
-    }
-    grid.source = (hpgc_array){self->planes.excess, HPGC_INT16};
-    grid.arcs = arcs;
+    const hpgc_grid grid = hpgc_grid_of_capacities(terms, &self->planes, 0, arcs);
     self->graph.base.kept = true;
     TRY(hpgc_grid_problem_view(&self->graph, &grid));
     return hpgc_write_capacities(call, terms, &self->planes);

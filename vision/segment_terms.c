@@ -1,5 +1,7 @@
 #include "vision/segment_terms.h"
 
+#include "runtime/status.h"
+
 /* A grey says less than a colour, and a body has more surface for its size than a figure. */
 static double usual_smoothness(const boundary *edges, const regional *model)
 {
@@ -93,4 +95,33 @@ hpgc_lattice hpgc_lattice_within(const cut_terms *terms, const box *part)
     for (int axis = 0; axis < dimensions; axis++)
         lattice.shape[dimensions - 1 - axis] = part->high[axis] - part->low[axis];
     return lattice;
+}
+
+hpgc_status hpgc_allocate_capacities(memory *account, const cut_terms *terms, capacities *planes)
+{
+    const int half = terms->edges.neighbours / 2;
+    const int64_t nodes = volume_of(&planes->part);
+    TRY(ALLOCATE(account, (1 + half) * nodes, planes->excess));
+    for (int d = 0; d < half; d++)
+        planes->arcs[d] = planes->excess + (1 + d) * nodes;
+    return HPGC_OK;
+}
+
+hpgc_grid hpgc_grid_of_capacities(const cut_terms *terms, const capacities *planes, int64_t first,
+                                  hpgc_array *arcs)
+{
+    const box *part = &planes->part;
+    const int neighbours = terms->edges.neighbours, half = neighbours / 2;
+    const int64_t size[AXES] = {part->high[X] - part->low[X], part->high[Y] - part->low[Y],
+                                part->high[Z] - part->low[Z]};
+    for (int d = 0; d < half; d++) { /* an arc back is read from the edge of the node it leads to */
+        const int16_t *forth = planes->arcs[d] + first;
+        const int64_t stride = clamp(stride_of(size, neighbours, half + d), 0, volume_of(part));
+        arcs[half + d] = (hpgc_array){forth, HPGC_INT16};
+        arcs[half - 1 - d] = (hpgc_array){forth - stride, HPGC_INT16};
+    }
+    return (hpgc_grid){hpgc_lattice_within(terms, part),
+                       {planes->excess + first, HPGC_INT16},
+                       .arcs = arcs,
+                       .clip = true};
 }

@@ -60,6 +60,13 @@ INLINE int64_t index_within(const box *part, const int64_t at[AXES])
 
 hpgc_status hpgc_write_capacities(run *call, const cut_terms *terms, const capacities *planes);
 
+/* Once `part` is set. The planes are one block, which starts at `excess`. */
+hpgc_status hpgc_allocate_capacities(memory *account, const cut_terms *terms, capacities *planes);
+
+/* Views such planes from node `first` on. `arcs` has room for each direction. */
+hpgc_grid hpgc_grid_of_capacities(const cut_terms *terms, const capacities *planes, int64_t first,
+                                  hpgc_array *arcs);
+
 /* The lattice of a part of the picture. */
 hpgc_lattice hpgc_lattice_within(const cut_terms *terms, const box *part);
 
