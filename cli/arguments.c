@@ -92,7 +92,7 @@ static void print_setting(const setting *row)
 
 void print_help(const command *which)
 {
-    printf("Usage: hpgc %s", which->name);
+    printf("Usage: %s %s", PROGRAM, which->name);
     for (int i = 0; i < MAX_OPERANDS && which->operands[i]; i++) {
         putchar(' ');
         for (const char *letter = which->operands[i]; *letter; letter++)

@@ -4,6 +4,8 @@
 
 #include <jansson.h>
 
+#include <hpgc/cut.h>
+
 #include "cli/settings.h"
 
 /* A table of options, and where the struct of its fields lies in a command's settings. */
@@ -26,7 +28,12 @@ typedef struct command {
     hpgc_status (*check)(const settings *chosen); /* optional: fails on wrong usage */
 } command;
 
+/* Each program defines these. */
+extern const char PROGRAM[], PURPOSE[];
 extern const command *const COMMANDS[]; /* ends with NULL */
+
+/* Returns the exit status. */
+int run_program(int count, char **arguments);
 
 /* NULL if there is none of that name. */
 const command *find_command(const char *name);
@@ -55,6 +62,10 @@ void print_members(const json_t *report);
 
 /* Adds a lower bound on the energy and the gap to it, if the method found one. */
 void report_gap(json_t *report, double bound, double gap);
+
+/* Adds what is said of every cut. */
+void describe_cut(const settings *chosen, const hpgc_cut *cut, bool real, int64_t nodes,
+                  double seconds, json_t *report);
 
 /* Calls `action` once, with a progress bar. */
 hpgc_status run_with_bar(const settings *chosen,

@@ -1,6 +1,4 @@
-/* The table of commands, and their options. */
-#include <strings.h>
-
+/* The table of commands. */
 #include "cli/command.h"
 
 extern const command CUT_COMMAND;
@@ -27,36 +25,3 @@ const command *const COMMANDS[] = {
     &CONVERT_COMMAND,
     NULL,
 };
-
-const command *find_command(const char *name)
-{
-    for (int i = 0; COMMANDS[i]; i++)
-        if (strcasecmp(name, COMMANDS[i]->name) == 0)
-            return COMMANDS[i];
-    return NULL;
-}
-
-static setting *append(setting *next, option_table table)
-{
-    for (const setting *row = table.rows; row && row->name; row++) {
-        *next = *row;
-        next++->offset += table.offset;
-    }
-    return next;
-}
-
-void list_options(const command *which, setting rows[MAX_OPTIONS])
-{
-    setting *next = rows;
-    for (size_t i = 0; i < COUNT_OF(which->tables); i++)
-        next = append(next, which->tables[i]);
-    *append(next, (option_table){COMMON_OPTIONS}) = (setting){NULL};
-}
-
-const setting *find_option(const setting *rows, const char *name)
-{
-    for (const setting *row = rows; row->name; row++)
-        if (strcasecmp(name, row->name) == 0)
-            return row;
-    return NULL;
-}

@@ -18,19 +18,12 @@ static hpgc_status solve(void *context, const hpgc_options *options)
     return hpgc_instance_cut(&self->problem, options, self->labels, &self->result);
 }
 
-static void describe(const settings *chosen, const cutting *self, double seconds, json_t *report)
+void describe_cut(const settings *chosen, const hpgc_cut *cut, bool real, int64_t nodes,
+                  double seconds, json_t *report)
 {
-    const hpgc_cut *cut = &self->result.cut;
-    const json_int_t nodes = elements_in(&self->problem.labels);
-    json_object_set_new(report, "flow",
-                        self->problem.real ? json_real(cut->real_flow) : json_integer(cut->flow));
+    json_object_set_new(report, "flow", real ? json_real(cut->real_flow) : json_integer(cut->flow));
     json_object_set_new(report, "nodes", json_integer(nodes));
-    json_object_set_new(report, "sink_nodes",
-                        json_integer(cut->sink_nodes + self->problem.has_terminals));
-    if (self->problem.kind == ENERGY_INSTANCE) {
-        json_object_set_new(report, "submodular", json_boolean(self->result.submodular));
-        json_object_set_new(report, "undecided", json_integer(self->result.undecided));
-    }
+    json_object_set_new(report, "sink_nodes", json_integer(cut->sink_nodes));
     if (chosen->run.measure_gap) {
         json_object_set_new(report, "gap", json_real(cut->gap));
         json_object_set_new(report, "differing_share",
@@ -63,7 +56,13 @@ static hpgc_status cut_file(const settings *chosen, cutting *self, json_t *repor
         hpgc_instance_insert_terminals(&self->problem, self->labels);
     if (chosen->output)
         TRY(hpgc_write_labels(chosen->output, labels, 2));
-    describe(chosen, self, seconds, report);
+    self->result.cut.sink_nodes += self->problem.has_terminals;
+    describe_cut(chosen, &self->result.cut, self->problem.real, elements_in(labels), seconds,
+                 report);
+    if (self->problem.kind == ENERGY_INSTANCE) {
+        json_object_set_new(report, "submodular", json_boolean(self->result.submodular));
+        json_object_set_new(report, "undecided", json_integer(self->result.undecided));
+    }
     return HPGC_OK;
 }
 

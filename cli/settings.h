@@ -51,5 +51,6 @@ int read_numbers(const char *text, double *numbers, int room);
 
 /* Tables whose fields are those of `settings`. */
 extern const setting COMMON_OPTIONS[], SCHEDULER_OPTIONS[], RUNTIME_OPTIONS[], PROOF_OPTIONS[];
+extern const setting TERM_OPTIONS[]; /* and one whose fields are those of an hpgc_segmenter */
 
 #endif

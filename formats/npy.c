@@ -104,15 +104,21 @@ hpgc_status hpgc_read_npy_header(const input *file, tensor *array, size_t *offse
     return set_strides(array, fortran_order);
 }
 
+hpgc_status hpgc_check_npy_size(const tensor *array, size_t bytes)
+{
+    if (bytes_in(array) > bytes)
+        return FAIL(HPGC_INVALID,
+                    "the .npy is cut short: its shape needs %zu bytes, but it has %zu",
+                    bytes_in(array), bytes);
+    return HPGC_OK;
+}
+
 hpgc_status hpgc_read_npy(input *file, tensor *array)
 {
     size_t offset;
     bool swapped;
     TRY(hpgc_read_npy_header(file, array, &offset, &swapped));
-    if (bytes_in(array) > file->size - offset)
-        return FAIL(HPGC_INVALID,
-                    "the .npy is cut short: its shape needs %zu bytes, but it has %zu",
-                    bytes_in(array), file->size - offset);
+    TRY(hpgc_check_npy_size(array, file->size - offset));
     char *data = file->bytes + offset;
     if (swapped)
         hpgc_swap_bytes(data, elements_in(array), hpgc_type_size(array->type));
@@ -120,10 +126,9 @@ hpgc_status hpgc_read_npy(input *file, tensor *array)
     return HPGC_OK;
 }
 
-hpgc_status hpgc_write_npy(FILE *stream, const void *content)
+void hpgc_write_npy_header(FILE *stream, const tensor *array)
 {
     enum { PREFIX = 10, ALIGNMENT = 64 };
-    const tensor *array = content;
     const size_t size = hpgc_type_size(array->type);
     char header[512];
     int length =
@@ -136,6 +141,12 @@ hpgc_status hpgc_write_npy(FILE *stream, const void *content)
     const int padded = (int)divide_up(PREFIX + length + 1, ALIGNMENT) * ALIGNMENT - PREFIX;
     fprintf(stream, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, padded & 0xff, padded >> 8, padded - 1,
             header);
-    fwrite(array->data, size, (size_t)elements_in(array), stream);
+}
+
+hpgc_status hpgc_write_npy(FILE *stream, const void *content)
+{
+    const tensor *array = content;
+    hpgc_write_npy_header(stream, array);
+    fwrite(array->data, 1, bytes_in(array), stream);
     return HPGC_OK;
 }

@@ -11,8 +11,13 @@ bool hpgc_is_npy(const input *file);
 /* Fills in all but the data, which start at `offset`. */
 hpgc_status hpgc_read_npy_header(const input *file, tensor *array, size_t *offset, bool *swapped);
 
+/* Fails unless the `bytes` after the header hold the array. */
+hpgc_status hpgc_check_npy_size(const tensor *array, size_t bytes);
+
 /* Views the array in `file`, after putting its bytes in the machine's order. Booleans are uint8. */
 hpgc_status hpgc_read_npy(input *file, tensor *array);
+
+void hpgc_write_npy_header(FILE *stream, const tensor *array);
 
 /* The content is a tensor. */
 writer hpgc_write_npy;

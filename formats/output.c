@@ -22,9 +22,8 @@ static hpgc_status system_failure(void)
     return FAIL(HPGC_IO, "%s", strerror(errno));
 }
 
-static hpgc_status fill_and_close(FILE *stream, writer *write_content, const void *content)
+static hpgc_status close_stream(FILE *stream, hpgc_status status)
 {
-    hpgc_status status = write_content(stream, content);
     if (ferror(stream))
         status = system_failure();
     if (fclose(stream) != 0 && status == HPGC_OK)
@@ -32,51 +31,55 @@ static hpgc_status fill_and_close(FILE *stream, writer *write_content, const voi
     return status;
 }
 
-static FILE *create_draft(const char *target, char draft[PATH_MAX])
+hpgc_status hpgc_begin_draft(const char *path, draft *self)
 {
-    const char *slash = strrchr(target, '/');
-    const int folder = slash ? (int)(slash + 1 - target) : 0;
-    for (int attempt = 0;; attempt++) {
-        snprintf(draft, PATH_MAX, "%.*s.hpgc-%d-%d", folder, target, (int)getpid(), attempt);
-        FILE *stream = fopen(draft, "wxe");
-        if (stream || errno != EEXIST)
-            return stream;
-    }
+    struct stat older;
+    const bool exists = stat(path, &older) == 0;
+    if (exists && !S_ISREG(older.st_mode))
+        return FAIL(HPGC_IO, "it is not a regular file");
+    if (!exists || !realpath(path, self->target))
+        snprintf(self->target, PATH_MAX, "%s", path);
+    const char *slash = strrchr(self->target, '/');
+    const int folder = slash ? (int)(slash + 1 - self->target) : 0;
+    int attempt = 0;
+    do {
+        snprintf(self->path, PATH_MAX, "%.*s.hpgc-%d-%d", folder, self->target, (int)getpid(),
+                 attempt++);
+        self->stream = fopen(self->path, "wxe");
+    } while (!self->stream && errno == EEXIST);
+    if (!self->stream)
+        return system_failure();
+    if (exists)
+        fchmod(fileno(self->stream), older.st_mode & ACCESSPERMS);
+    return HPGC_OK;
 }
 
-static hpgc_status replace(const char *target, const struct stat *older, writer *write_content,
-                           const void *content)
+hpgc_status hpgc_end_draft(draft *self, hpgc_status status)
 {
-    char draft[PATH_MAX];
-    FILE *stream = create_draft(target, draft);
-    if (!stream)
-        return system_failure();
-    if (older)
-        fchmod(fileno(stream), older->st_mode & ACCESSPERMS);
-    hpgc_status status = fill_and_close(stream, write_content, content);
-    if (status == HPGC_OK && rename(draft, target) != 0)
+    status = close_stream(self->stream, status);
+    if (status == HPGC_OK && rename(self->path, self->target) != 0)
         status = system_failure();
     if (status != HPGC_OK)
-        unlink(draft);
+        unlink(self->path);
     return status;
 }
 
 hpgc_status hpgc_write_file(const char *path, writer *write_content, const void *content)
 {
     struct stat older;
-    char resolved[PATH_MAX];
     hpgc_status status;
-    const bool exists = stat(path, &older) == 0;
-    if (exists && !S_ISREG(older.st_mode)) {
+    if (stat(path, &older) == 0 && !S_ISREG(older.st_mode)) {
         FILE *stream = fopen(path, "we");
-        status = stream ? fill_and_close(stream, write_content, content) : system_failure();
+        status = stream ? close_stream(stream, write_content(stream, content)) : system_failure();
     } else {
         /* Signals wait until the draft is renamed or removed, so that none is left behind. */
         sigset_t all, callers;
         sigfillset(&all);
         pthread_sigmask(SIG_BLOCK, &all, &callers);
-        const char *target = exists && realpath(path, resolved) ? resolved : path;
-        status = replace(target, exists ? &older : NULL, write_content, content);
+        draft beside;
+        status = hpgc_begin_draft(path, &beside);
+        if (status == HPGC_OK)
+            status = hpgc_end_draft(&beside, write_content(beside.stream, content));
         pthread_sigmask(SIG_SETMASK, &callers, NULL);
     }
     return status ? FAIL(status, "cannot write %s: %s", path, hpgc_error_message()) : HPGC_OK;

@@ -2,6 +2,7 @@
 #ifndef HPGC_FORMATS_OUTPUT_H
 #define HPGC_FORMATS_OUTPUT_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include <hpgc/status.h>
@@ -13,6 +14,17 @@ typedef hpgc_status writer(FILE *stream, const void *content);
 
 /* Writes beside `path`, then renames over it. A device or a pipe is written in place. */
 hpgc_status hpgc_write_file(const char *path, writer *write_content, const void *content);
+
+/* The same in steps, for a file that other processes help to write. */
+typedef struct draft {
+    char path[PATH_MAX], target[PATH_MAX];
+    FILE *stream;
+} draft;
+
+hpgc_status hpgc_begin_draft(const char *path, draft *self);
+
+/* Puts the draft in the target's place, or removes it if `status` is a failure. */
+hpgc_status hpgc_end_draft(draft *self, hpgc_status status);
 
 /* Whether `path` ends in `extension`, such as ".npy", in any case. */
 bool hpgc_has_extension(const char *path, const char *extension);
