@@ -7,6 +7,7 @@ target_link_libraries(hpgc_test_support PUBLIC hpgc_formats PkgConfig::CMOCKA Op
 # The folders mirror the source's. Each test_*.c is a program, and each test_*.py runs the command or
 # the Python package.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+list(FILTER programs EXCLUDE REGEX "^mpi/")
 foreach(source IN LISTS programs)
     string(REGEX REPLACE "/test_(.*)\\.c" "_\\1" name ${source})
     add_executable(test_${name} ${source})
@@ -19,6 +20,12 @@ find_program(HPGC_TEST_PYTHON python3 HINTS /usr/bin REQUIRED
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 if(HPGC_SANITIZE) # Python cannot load a library that needs a sanitizer's runtime
     list(FILTER scripts EXCLUDE REGEX "^python/")
+endif()
+if(TARGET hpgc_mpi) # its programs run under mpiexec, which its scripts call
+    add_executable(test_mpi_slabs mpi/test_slabs.c)
+    target_link_libraries(test_mpi_slabs PRIVATE hpgc_mpi hpgc_test_support)
+else()
+    list(FILTER scripts EXCLUDE REGEX "^mpi/")
 endif()
 foreach(source IN LISTS scripts)
     string(REGEX REPLACE "/test_(.*)\\.py" "_\\1" name ${source})

@@ -17,6 +17,7 @@ ALLOWED = {
     "formats": {"formats", "runtime"},
     "cli": {"cli", "formats", *LIBRARY},
     "bench": {"bench", "formats", *LIBRARY},
+    "mpi": {"mpi", "cli", "formats", *LIBRARY},
     "examples": set(),
     "include": set(),
 }
