@@ -2,20 +2,20 @@
  * --config: an INI file whose keys are long options and the names of a command's operands. Keys
  * before any section are for every command that knows them; a section names one command.
  */
-#include <errno.h>
 #include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "cli/command.h"
+#include "formats/input.h"
 #include "runtime/status.h"
 
 typedef struct reading {
     const command *which;
     const bool *given;
     settings *chosen;
-    FILE *stream;
+    const char *next, *end;
     int line;
     int failed_line; /* the first, which the message is about */
 } reading;
@@ -24,16 +24,23 @@ typedef struct reading {
 static char *next_line(char *line, int room, void *context)
 {
     reading *self = context;
-    if (self->failed_line || !fgets(line, room, self->stream))
+    if (self->failed_line || self->next == self->end)
         return NULL;
     self->line++;
-    if (!strchr(line, '\n') && !feof(self->stream)) {
-        hpgc_set_message("the line is longer than %d bytes, or is not text", room - 2);
-        self->failed_line = self->line;
-        return NULL;
+    int length = 0;
+    for (; self->next < self->end && *self->next != '\n' && *self->next != '\r'; self->next++) {
+        if (length == room - 2 || !*self->next) {
+            hpgc_set_message("the line is longer than %d bytes, or is not text", room - 2);
+            self->failed_line = self->line;
+            return NULL;
+        }
+        line[length++] = *self->next;
     }
+    line[length] = '\0';
+    self->next += self->next < self->end && *self->next == '\r';
+    self->next += self->next < self->end && *self->next == '\n';
     for (char *hash = line; (hash = strchr(hash, '#')); hash++)
-        if (hash > line && strchr(" \t", hash[-1]) && strchr(" \t\r\n", hash[1]))
+        if (hash > line && strchr(" \t", hash[-1]) && strchr(" \t", hash[1]))
             *hash = ';'; /* inih knows only this mark for a comment after a value */
     const char *start = line + strspn(line, " \t");
     return memmove(line, start, strlen(start) + 1);
@@ -105,14 +112,13 @@ static int on_key(void *context, const char *section, const char *key, const cha
 hpgc_status read_config(const command *which, const bool given[MAX_OPTIONS], settings *chosen)
 {
     const char *path = chosen->config;
-    reading self = {which, given, chosen, fopen(path, "re")};
-    if (!self.stream)
-        return FAIL(HPGC_IO, "%s: %s", path, strerror(errno));
+    input file;
+    const hpgc_status status = hpgc_input_open(path, &file);
+    if (status != HPGC_OK)
+        return FAIL(status, "%s: %s", path, hpgc_error_message());
+    reading self = {which, given, chosen, text_of_input(&file), file.bytes + file.size};
     const int bad_line = ini_parse_stream(next_line, &self, on_key, &self);
-    const int error = ferror(self.stream) ? errno : 0;
-    fclose(self.stream);
-    if (error)
-        return FAIL(HPGC_IO, "%s: %s", path, strerror(error));
+    hpgc_input_close(&file);
     if (bad_line && bad_line != self.failed_line)
         return FAIL(HPGC_INVALID, "%s:%d: expected 'key = value' or '[command]'", path, bad_line);
     if (self.failed_line)

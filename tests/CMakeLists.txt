@@ -15,6 +15,8 @@ foreach(source IN LISTS programs)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+add_subdirectory(fuzz)
+
 find_program(HPGC_TEST_PYTHON python3 HINTS /usr/bin REQUIRED
     DOC "A Python with pytest, NumPy, SciPy, Pillow and python-snappy")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
