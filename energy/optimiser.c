@@ -138,15 +138,18 @@ static hpgc_status start_from_modes(optimiser *self)
 static hpgc_status run_method(optimiser *self)
 {
     const bool automatic = self->search.method == HPGC_METHOD_AUTO;
+    if (METHODS[self->search.method].run != hpgc_pass_messages)
+        TRY(hpgc_traits_of(&self->costs, &self->traits));
+    /* A few cuts are quicker than messages even on a forest, and a watcher needs cuts. */
+    const bool cuts = self->watcher || self->traits.convex ||
+                      (self->traits.submodular && self->costs.labels == 2);
     bool acyclic = false;
-    if ((automatic || self->search.method == HPGC_METHOD_EXACT) && !self->watcher) /* of cuts */
+    if ((automatic || self->search.method == HPGC_METHOD_EXACT) && !cuts)
         TRY(hpgc_suits_dp(&self->costs, &acyclic));
     if (acyclic) {
         self->result.method = HPGC_METHOD_DP;
         return hpgc_pass_messages(self);
     }
-    if (METHODS[self->search.method].run != hpgc_pass_messages)
-        TRY(hpgc_traits_of(&self->costs, &self->traits));
     self->result.method = automatic ? method_for(self) : self->search.method;
     if (!self->started && METHODS[self->result.method].starts_at_best_unaries)
         TRY(start_at_best_unaries(self));

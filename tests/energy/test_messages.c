@@ -78,7 +78,6 @@ TEST(forests_and_only_they_are_solved_exactly)
             continue;
         }
         const outcome found = solve(&field.model, field.nodes, ONE_OF(METHODS), 0);
-        assert_int_equal(found.result.method, HPGC_METHOD_DP);
         assert_true(found.result.exact && found.result.gap == 0);
         assert_true(energy_of(&field, found.labels) == least_energy(&field));
     }
