@@ -179,8 +179,13 @@ static void cost_piece(void *context, const box *piece, piece_sums *sums)
                 continue;
             const uint8_t *tails = given->labels + index_of(base->shape.size, arcs.tails.at);
             const uint8_t *heads = given->labels + index_of(base->shape.size, arcs.heads.at);
+            uint8_t any = 0;
             for (int64_t i = 0; i < arcs.tails.length; i++)
-                cut[i] = heads[i] & ~tails[i];
+                any |= cut[i] = heads[i] & ~tails[i];
+            if (!any)
+                continue;
+            if (k + 1 < base->shape.neighbours)
+                prefetch_strip(&((const grid_problem *)base)->arcs[k + 1], row);
             const strip capacities = strip_of(&((const grid_problem *)base)->arcs[k], arcs.tails);
             hpgc_add_cut(base, &capacities, cut, &sums->cost);
         }

@@ -151,39 +151,22 @@ static void add_integer(amount *cost, int64_t capacity, int64_t less)
     cost->unbounded |= capacity == HPGC_INFINITE;
 }
 
-static void add_real(amount *cost, double capacity, double less)
-{
-    cost->real += capacity - less;
-    cost->unbounded |= isinf(capacity) != 0;
-}
-
 void hpgc_add_cut(const problem *self, const strip *capacities, const uint8_t *cut, amount *cost)
 {
-    const uint8_t *const end = cut + capacities->length;
-    for (const uint8_t *at = cut; (at = memchr(at, 1, (size_t)(end - at))); at++) {
-        strip one = *capacities;
-        one.data += (at - cut) * one.stride;
-        one.length = 1;
-        double real;
-        int64_t whole;
-        if (self->rule.real) {
-            self->strips->reals(&one, &real);
-            add_real(cost, real, 0);
-        } else {
-            self->strips->integers(&one, &whole);
-            add_integer(cost, whole, 0);
-        }
+    if (self->rule.real) {
+        add_amount(cost, self->strips->real_arc_cost(capacities, cut));
+        return;
     }
+    int64_t values[STRIP_LENGTH];
+    self->strips->integers(capacities, values);
+    for (int i = 0; i < capacities->length; i++)
+        add_integer(cost, cut[i] ? values[i] : 0, 0);
 }
 
 static void cost_real_terminals(const problem *self, span row, const uint8_t *labels, amount *cost)
 {
-    double paid[2][STRIP_LENGTH]; /* for each label */
-    read_reals(self, &self->sink, row, paid[0]);
-    read_reals(self, &self->source, row, paid[1]);
-    for (int i = 0; i < row.length; i++)
-        if (paid[labels[i]][i] > paid[!labels[i]][i])
-            add_real(cost, paid[labels[i]][i], paid[!labels[i]][i]);
+    const strip source = strip_of(&self->source, row), sink = strip_of(&self->sink, row);
+    add_amount(cost, self->strips->real_terminal_cost(&source, &sink, labels));
 }
 
 static void cost_integer_terminals(const problem *self, span row, const uint8_t *labels,

@@ -260,6 +260,36 @@ static amount convert_excesses(const strip *source, const strip *sink, const pre
     return FOR_LANE_BITS(rule->lane_bits, integer_excesses, source, sink, out);
 }
 
+/* Finite terms that add up to infinity are an overflow, not a hard constraint. */
+static amount cost_of(const double *terms, int length)
+{
+    amount cost = {.real = sum_of(terms, length)};
+    for (int i = 0; isinf(cost.real) && i < length; i++)
+        cost.unbounded |= isinf(terms[i]) != 0;
+    return cost;
+}
+
+static amount cost_real_arcs(const strip *in, const uint8_t *cut)
+{
+    double values[STRIP_LENGTH];
+    read_reals(in, values);
+    for (ptrdiff_t i = 0, length = in->length; i < length; i++)
+        values[i] = cut[i] ? values[i] : 0;
+    return cost_of(values, in->length);
+}
+
+static amount cost_real_terminals(const strip *source, const strip *sink, const uint8_t *labels)
+{
+    double from[STRIP_LENGTH], to[STRIP_LENGTH];
+    read_reals(source, from);
+    read_reals(sink, to);
+    for (ptrdiff_t i = 0, length = source->length; i < length; i++) {
+        const double more = labels[i] ? from[i] - to[i] : to[i] - from[i];
+        from[i] = more > 0 ? more : 0;
+    }
+    return cost_of(from, source->length);
+}
+
 /* Each width is summed in the narrowest type that holds a strip's worth. */
 static total sum_deficits(const lanes *excess, int lane_bits, int length)
 {
@@ -298,6 +328,8 @@ const strip_kernel VARIANT = {
     .reals = read_reals,
     .arcs = convert_arcs,
     .excesses = convert_excesses,
+    .real_arc_cost = cost_real_arcs,
+    .real_terminal_cost = cost_real_terminals,
     .deficit = sum_deficits,
     .labels = write_labels,
 };

@@ -76,6 +76,10 @@ typedef struct strip_kernel {
     uint64_t (*arcs)(const strip *in, const precision *rule, lanes *out);
     /* Converts source minus sink. Returns the sum of the lesser of the two, which any cut pays. */
     amount (*excesses)(const strip *source, const strip *sink, const precision *rule, lanes *out);
+    /* The sum of the capacities for which `cut` is not 0. */
+    amount (*real_arc_cost)(const strip *in, const uint8_t *cut);
+    /* What some labels pay beyond the lesser of each node's two. */
+    amount (*real_terminal_cost)(const strip *source, const strip *sink, const uint8_t *labels);
     /* The sum of the deficits, as a positive number. */
     total (*deficit)(const lanes *excess, int lane_bits, int length);
     /* Writes 1 where `side` is positive and 0 elsewhere. Returns the count of ones. */
