@@ -48,7 +48,8 @@ static const setting SEGMENT_OPTIONS[] = {
     {"lasso", 0, "FILE", parse_input, FIELD(lasso), "a mask, outside which all is background"},
     {"method", 'm', "NAME", parse_choice, FIELD(model.method),
      "auto (default: grabcut with a box or a lasso, else cut),\n"
-     "cut, grabcut, random-walker, shortest-path, watershed\nor power-watershed",
+     "cut, grabcut, random-walker, shortest-path, watershed,\n"
+     "power-watershed, chan-vese, shape or colour-search",
      hpgc_segment_method_name},
     {"probabilities", 0, "FILE", parse_input, FIELD(probabilities),
      "in place of --regional: the object's, or a channel for each class"},
@@ -158,8 +159,10 @@ static void describe(const segmenting_job *self, json_t *report)
     json_object_set_new(report, "cuts", json_integer(result->cuts));
     if (result->hypotheses) {
         json_object_set_new(report, "hypotheses", json_integer(result->hypotheses));
-        report_gap(report, result->energy - result->gap, result->gap);
+        json_object_set_new(report, "gap", json_real(result->gap));
     }
+    if (result->method == HPGC_SEGMENT_CHAN_VESE)
+        json_object_set_new(report, "means", json_pack("[ff]", result->means[0], result->means[1]));
     json_object_set_new(report, "threads", json_integer(result->threads));
 }
 

@@ -142,9 +142,7 @@ static bool raise_floor(searcher *own, candidate *next)
     }
     if (own->own.cancelled)
         return false;
-    if (next->branch.count == 1 && floor < enough && floor < next->floor)
-        return blame(self, "a set's bound is above the energy of one of its hypotheses");
-    next->floor = greater(next->floor, floor);
+    next->floor = next->branch.count == 1 ? floor : greater(next->floor, floor);
     return true;
 }
 

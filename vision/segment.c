@@ -33,9 +33,10 @@ static const method_row METHODS[] = {
     [HPGC_SEGMENT_WATERSHED] = {"watershed", hpgc_spread_seeds, SEEDED},
     [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed", hpgc_spread_seeds, SEEDED},
 
-    [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese"},
+    [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese", hpgc_chan_vese, SEARCH | BINARY | DIAGONAL},
     [HPGC_SEGMENT_SHAPE] = {"shape"},
-    [HPGC_SEGMENT_COLOUR_SEARCH] = {"colour-search"},
+    [HPGC_SEGMENT_COLOUR_SEARCH] = {"colour-search", hpgc_colour_search,
+                                    SEARCH | BINARY | DIAGONAL},
 };
 
 const char *hpgc_segment_method_name(hpgc_segment_method method)
@@ -89,7 +90,9 @@ static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *meth
     if (!method->solve)
         return FAIL(HPGC_INVALID, "this build has no %s method", method->name);
     const hpgc_regional own =
-        asked->method == HPGC_SEGMENT_GRABCUT ? HPGC_REGIONAL_MIXTURES : HPGC_REGIONAL_NONE;
+        asked->method == HPGC_SEGMENT_GRABCUT || asked->method == HPGC_SEGMENT_COLOUR_SEARCH
+            ? HPGC_REGIONAL_MIXTURES
+            : HPGC_REGIONAL_NONE;
     if (!(method->traits & REGIONAL) && (given || (asked->regional && asked->regional != own)))
         return FAIL(HPGC_INVALID, "the %s method takes no regional term of %s", method->name,
                     hpgc_regional_name(given ? HPGC_REGIONAL_PROBABILITIES : asked->regional));

@@ -26,6 +26,9 @@ typedef struct segmentation {
 typedef hpgc_status segment_function(segmentation *task);
 segment_function hpgc_seeded_cut, hpgc_grabcut;
 
+/* By branch-and-mincut. */
+segment_function hpgc_chan_vese, hpgc_colour_search;
+
 /* The random walker, the shortest-path forest and both watersheds. */
 segment_function hpgc_spread_seeds;
 

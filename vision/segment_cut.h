@@ -65,6 +65,16 @@ void hpgc_grabcut_close(grabcut *self);
 /* The same with the final cut, which labels the task. */
 hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2]);
 
+/* The pixels that GrabCut learns from. */
+box hpgc_area_with_rim(const segmentation *task);
+
+/* Learns both mixtures from `level`'s labels or seeds: afresh, or by one step. */
+hpgc_status hpgc_learn_sides(grabcut *self, const segmentation *level, const uint8_t *marks,
+                             bool afresh);
+
+/* The terms of a level that has `scale` pixels to a coarse one. They end any earlier terms. */
+cut_terms hpgc_grabcut_terms(grabcut *self, const segmentation *level, int scale);
+
 /* For each pixel, how much colour must change on the way from the background's seeds. */
 hpgc_status hpgc_find_depths(const segmentation *task, float *depths);
 

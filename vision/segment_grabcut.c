@@ -31,7 +31,7 @@ static bool is_framed(const segmentation *task)
     return task->asked.box || task->asked.lasso.data;
 }
 
-static box area_with_rim(const segmentation *task)
+box hpgc_area_with_rim(const segmentation *task)
 {
     box wider = task->area;
     FOR_EACH_AXIS (axis) {
@@ -46,7 +46,7 @@ static box area_with_rim(const segmentation *task)
 static hpgc_status learn_side(grabcut *self, const segmentation *level, const uint8_t *marks,
                               int side, bool afresh)
 {
-    const selection pixels = {area_with_rim(level), marks, side + (marks == level->seeds)};
+    const selection pixels = {hpgc_area_with_rim(level), marks, side + (marks == level->seeds)};
     mixture *model = &self->model.mixtures[side];
     self->sample->count = 0;
     TRY(hpgc_sample_colours(level->call, &level->edges.picture, &pixels, SAMPLED, self->sample));
@@ -57,8 +57,8 @@ static hpgc_status learn_side(grabcut *self, const segmentation *level, const ui
     return HPGC_OK;
 }
 
-static hpgc_status learn_sides(grabcut *self, const segmentation *level, const uint8_t *marks,
-                               bool afresh)
+hpgc_status hpgc_learn_sides(grabcut *self, const segmentation *level, const uint8_t *marks,
+                             bool afresh)
 {
     TRY(learn_side(self, level, marks, 0, afresh));
     return learn_side(self, level, marks, 1, afresh);
@@ -109,7 +109,7 @@ static hpgc_status start(grabcut *self, const segmentation *task)
 {
     const segmentation *coarse = &self->coarse;
     float *ranks = self->ranks;
-    TRY(learn_sides(self, task, task->seeds, true));
+    TRY(hpgc_learn_sides(self, task, task->seeds, true));
     if (task->seeded[HPGC_OBJECT] && !is_framed(task))
         return HPGC_OK;
     TRY(hpgc_for_rows(task->call, "rank", &coarse->area, cost_as_background, self, NULL));
@@ -124,7 +124,7 @@ static hpgc_status start(grabcut *self, const segmentation *task)
         const int guess = object ? 1 : ranks[v] <= unsure.low ? 0 : NEITHER;
         coarse->labels[v] = (uint8_t)(coarse->seeds[v] ? coarse->seeds[v] - 1 : guess);
     }
-    return learn_sides(self, coarse, coarse->labels, true);
+    return hpgc_learn_sides(self, coarse, coarse->labels, true);
 }
 
 static void lean(const void *context, span row, float *costs)
@@ -140,7 +140,7 @@ static void lean(const void *context, span row, float *costs)
     }
 }
 
-static cut_terms terms_for(grabcut *self, const segmentation *level, int scale)
+cut_terms hpgc_grabcut_terms(grabcut *self, const segmentation *level, int scale)
 {
     self->model.source = level->edges.picture;
     self->scale = scale;
@@ -206,7 +206,7 @@ static hpgc_status iterate(grabcut *self, const cut_terms *terms, cutter *work, 
         }
         if (coarse->result.energy == energy || ++round == rounds)
             break;
-        TRY(learn_sides(self, coarse, coarse->labels, energy < 0));
+        TRY(hpgc_learn_sides(self, coarse, coarse->labels, energy < 0));
         energy = coarse->result.energy;
     }
     return HPGC_OK;
@@ -216,14 +216,14 @@ static hpgc_status learn(grabcut *self, const segmentation *task, int factor)
 {
     segmentation *coarse = &self->coarse;
     run *call = task->call;
-    TRY(hpgc_coarsen(task, terms_for(self, task, factor).smoothness, factor, coarse));
+    TRY(hpgc_coarsen(task, hpgc_grabcut_terms(self, task, factor).smoothness, factor, coarse));
     TRY(ALLOCATE(call->account, 1, self->sample));
     TRY(ALLOCATE(call->account, 2 * view_of(coarse)->pixels, self->depths));
     self->ranks = self->depths + view_of(coarse)->pixels;
     TRY(hpgc_find_depths(coarse, self->depths));
     normalise(coarse, self->depths,
               (interval){0, quantiles_of(coarse, self->depths, 0, EXTREME).high});
-    const cut_terms terms = terms_for(self, coarse, 1);
+    const cut_terms terms = hpgc_grabcut_terms(self, coarse, 1);
     if (!self->model.mixtures[0].count)
         TRY(start(self, task));
     cutter work;
@@ -250,13 +250,13 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
     /* With this, the same scene gives the same coarse problem at another size. */
     if (task->asked.smoothness == 0 && view_of(task)->dimensions == 2)
         task->asked.smoothness =
-            terms_for(self, task, 1).smoothness * (double)lesser(factor, 6) / 3;
+            hpgc_grabcut_terms(self, task, 1).smoothness * (double)lesser(factor, 6) / 3;
     const bool held = task->call->progress_held;
     task->call->progress_held = true;
     const hpgc_status status = learn(self, task, factor);
     task->call->progress_held = held;
     task->result.cuts += self->coarse.result.cuts;
-    *terms = terms_for(self, task, factor);
+    *terms = hpgc_grabcut_terms(self, task, factor);
     return status;
 }
 

@@ -60,7 +60,6 @@ typedef struct writing {
     const capacities *planes;
 } writing;
 
-/* No edge is free, so that of two equal cuts the shorter wins. */
 static void write_row(void *context, span row, piece_sums *sums)
 {
     const writing *self = context;
@@ -75,10 +74,8 @@ static void write_row(void *context, span row, piece_sums *sums)
     for (int d = 0; d < self->terms->edges.neighbours / 2; d++) {
         const float most = self->terms->arcs[d];
         int16_t *arcs = self->planes->arcs[d] + first;
-        for (int64_t i = 0; i < row.length; i++) {
-            const float affinity = affinities.along[d][i];
-            arcs[i] = (int16_t)(int32_t)(most * affinity + (affinity > 0 ? 1.0F : 0));
-        }
+        for (int64_t i = 0; i < row.length; i++)
+            arcs[i] = (int16_t)arc_of(most, affinities.along[d][i]);
     }
 }
 

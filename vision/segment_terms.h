@@ -35,6 +35,12 @@ typedef struct cut_terms {
 cut_terms hpgc_terms_of(const boundary *edges, const uint8_t *seeds, const regional *model,
                         const hpgc_segmenter *asked);
 
+/* No edge is free, so that of two equal cuts the shorter wins. */
+INLINE int32_t arc_of(float most, float affinity)
+{
+    return (int32_t)(most * affinity + (affinity > 0 ? 1.0F : 0));
+}
+
 INLINE int16_t seeded_excess(int seed, int16_t unmarked)
 {
     return (int16_t)(!seed ? unmarked : seed == HPGC_BACKGROUND ? FORCED : -FORCED);

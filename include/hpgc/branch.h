@@ -6,6 +6,7 @@
  *
  * The caller supplies a tree of sets of hypotheses, and for any set each term's least value in it.
  * All terms are integers. Of equal energies the lowest hypothesis wins, with its smallest mask.
+ * Bounds and estimates need only hold for the sets that have the winner.
  */
 #ifndef HPGC_BRANCH_H
 #define HPGC_BRANCH_H
