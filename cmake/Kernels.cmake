@@ -1,10 +1,15 @@
 # Compiles each kernel template once for each of its variants, and lists the variants in a table.
 # kernels/variant.h describes the definitions that a variant gets.
 
+set(HPGC_WIDEST_SIMD AVX512 CACHE STRING "The widest kernels to build on x86-64: BASELINE, AVX2 or AVX512")
 set(HPGC_SIMD_LEVELS BASELINE)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND HPGC_SIMD_LEVELS AVX2 AVX512)
-endif()
+foreach(level AVX2 AVX512)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT HPGC_WIDEST_SIMD IN_LIST HPGC_SIMD_LEVELS)
+        list(APPEND HPGC_SIMD_LEVELS ${level})
+    endif()
+endforeach()
+list(GET HPGC_SIMD_LEVELS -1 widest)
+set_source_files_properties(runtime/options.c PROPERTIES COMPILE_DEFINITIONS WIDEST_BUILT=HPGC_SIMD_${widest})
 set(HPGC_FLAGS_AVX2 -mavx2 -mbmi -mpopcnt)
 set(HPGC_FLAGS_AVX512 ${HPGC_FLAGS_AVX2} -mavx512vl -mavx512bw -mavx512dq)
 

@@ -25,6 +25,8 @@ const char *hpgc_simd_name(hpgc_simd simd)
 /* The features asked for here are those that cmake/Kernels.cmake compiles each level with. */
 bool hpgc_simd_available(hpgc_simd simd)
 {
+    if (simd > WIDEST_BUILT)
+        return false;
 #ifdef __x86_64__
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                       __builtin_cpu_supports("popcnt");
@@ -49,7 +51,8 @@ static hpgc_status check(const hpgc_options *options)
     if (!hpgc_simd_name(options->simd))
         return FAIL(HPGC_INVALID, "%d is not a SIMD level", (int)options->simd);
     if (!hpgc_simd_available(options->simd))
-        return FAIL(HPGC_INVALID, "this processor has no %s", hpgc_simd_name(options->simd));
+        return FAIL(HPGC_INVALID, "this processor, or this build, has no %s",
+                    hpgc_simd_name(options->simd));
     if (options->block < 0)
         return FAIL(HPGC_INVALID, "the block size must be positive, not %d", options->block);
     const int fan_in = options->fan_in;
