@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "bench/subject.h"
+#include "formats/picture.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -20,6 +21,7 @@ static void print_usage(void)
         "Usage: hpgc_bench [--smoke] [FILE | FOLDER]...\n"
         "Times every scheduler and thread count, and libmaxflow if it was there to build with, on\n"
         "files that 'hpgc cut' reads. Without files, on generated grids, strokes and models.\n"
+        "On a PNG or PNM picture, it times branch-and-mincut.\n"
         "Threads are pinned, and every exact answer is checked.\n\n"
         "  --smoke  run everything once, with small generated grids");
 }
@@ -30,6 +32,7 @@ static void add_generated(bool smoke)
         add_cuts((recipe){.lattice = smoke ? SMALL[i] : LARGE[i]}, smoke);
     add_strokes(smoke ? 200 : 1080, smoke ? 200 : 1920);
     add_labellings(smoke);
+    add_searches(NULL, smoke);
 }
 
 /* Adds a file, or the graphs in a folder, to `found`. */
@@ -62,7 +65,10 @@ int main(int count, char **arguments)
         }
     }
     for (size_t i = 0; i < files.gl_pathc; i++)
-        add_cuts((recipe){files.gl_pathv[i]}, smoke);
+        if (hpgc_is_display_path(files.gl_pathv[i]))
+            add_searches(files.gl_pathv[i], smoke);
+        else
+            add_cuts((recipe){files.gl_pathv[i]}, smoke);
     if (smoke || !files.gl_pathc)
         add_generated(smoke);
     return bench_run_all() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -46,6 +46,7 @@ hpgc_status check_labels(subject *on);
 /* The benchmarks, each in a file of its own. */
 void add_cuts(recipe made_from, int rounds);
 void add_labellings(bool smoke);
+void add_searches(const char *path, int rounds); /* of a picture, or NULL */
 void add_strokes(int64_t height, int64_t width);
 
 #endif

@@ -107,6 +107,16 @@ static void replace_arcs(bounder *self, run *call, const int32_t *arcs)
     }
 }
 
+hpgc_status hpgc_bounder_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape,
+                               size_t *bytes)
+{
+    const int64_t *size = shape->size, planes = 2 + (tree->arcs_vary ? shape->neighbours / 2 : 0);
+    TRY(hpgc_solver_bytes(shape, call, bytes));
+    *bytes +=
+        (size_t)(planes * size[X] * size[Y] * size[Z]) * sizeof(int32_t) + tree->scratch_bytes;
+    return HPGC_OK;
+}
+
 hpgc_status hpgc_bounder_open(bounder *self, run *call, const hpgc_tree *tree,
                               const solver_shape *shape, int32_t ceiling)
 {

@@ -54,9 +54,7 @@ static hpgc_status search_colours(attempt *plain, segmentation *task)
     segmentation *coarse = &plain->learner.coarse;
     colour_prior prior;
     hpgc_searched found = {0};
-    plain->learner.balloon = 0;
-    const cut_terms terms = hpgc_grabcut_terms(&plain->learner, coarse, 1);
-    hpgc_status status = hpgc_colour_prior_open(&prior, coarse, &terms, HPGC_MAX_COMPONENTS);
+    hpgc_status status = hpgc_colour_prior_open(&prior, &plain->learner, HPGC_MAX_COMPONENTS);
     if (status == HPGC_OK)
         status = hpgc_search_planted(&prior.planted, coarse, &found);
     hpgc_colour_prior_close(&prior);

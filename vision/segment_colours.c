@@ -111,8 +111,7 @@ static void write_planes(void *context, span row, piece_sums *sums)
     for (int k = 0; k < SIDES + prior->gaussians; k++)
         hpgc_mixture_costs(&self->models[k], &colours, prior->planes + k * prior->pixels + first,
                            NULL);
-    if (terms->lean)
-        terms->lean(terms->context, row, prior->leaning + first);
+    terms->lean(terms->context, row, prior->leaning + first);
     memcpy(prior->seeds + first, terms->seeds + index_of(terms->edges.picture.view.size, row.at),
            (size_t)row.length);
 }
@@ -164,20 +163,22 @@ static hpgc_status fit(fitting *self, const segmentation *task, int gaussians)
     return hpgc_for_rows(task->call, "colours", &prior->planted.part, write_planes, self, NULL);
 }
 
-hpgc_status hpgc_colour_prior_open(colour_prior *self, const segmentation *task,
-                                   const cut_terms *terms, int gaussians)
+hpgc_status hpgc_colour_prior_open(colour_prior *self, grabcut *plain, int gaussians)
 {
+    const segmentation *task = &plain->coarse;
+    plain->balloon = 0;
+    const cut_terms terms = hpgc_grabcut_terms(plain, task, 1);
     memory *account = task->call->account;
     const box part = hpgc_area_with_rim(task);
     *self = (colour_prior){{{.context = self, split, bound}}, volume_of(&part)};
-    TRY(hpgc_plant_tree(&self->planted, task, terms, &part));
+    TRY(hpgc_plant_tree(&self->planted, task, &terms, &part));
     TRY(ALLOCATE(account, (SIDES + gaussians) * self->pixels, self->planes));
     TRY(ALLOCATE(account, self->pixels, self->leaning));
     TRY(ALLOCATE(account, self->pixels, self->seeds));
     fitting *work;
     TRY(ALLOCATE(account, 1, work));
     work->prior = self;
-    work->terms = terms;
+    work->terms = &terms;
     const hpgc_status status = fit(work, task, gaussians);
     hpgc_release(work);
     return status;

@@ -52,8 +52,8 @@ typedef struct colour_prior {
     uint8_t *seeds;
 } colour_prior;
 
-hpgc_status hpgc_colour_prior_open(colour_prior *self, const segmentation *task,
-                                   const cut_terms *terms, int gaussians);
+/* For the coarse level of a GrabCut that has learnt, whose terms this ends. */
+hpgc_status hpgc_colour_prior_open(colour_prior *self, grabcut *plain, int gaussians);
 void hpgc_colour_prior_close(colour_prior *self);
 
 /* More than any pixel's arcs: the cost of leaving a seed's class. */

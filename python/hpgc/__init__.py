@@ -8,6 +8,7 @@ from hpgc._library import InfeasibleError, NotSolvedError, TooLargeError, Uncert
 from hpgc._library import version as __version__
 from hpgc._run import Options
 from hpgc.binary import UNDECIDED, BinaryLabelling, minimise_binary
+from hpgc.branching import Bound, Branch, Searched, branch_and_mincut
 from hpgc.cuts import Cut, Network, cut, cut_grid
 from hpgc.denoising import Denoised, denoise
 from hpgc.disparity import (
@@ -32,6 +33,8 @@ __all__ = [
     "INFINITE",
     "UNDECIDED",
     "BinaryLabelling",
+    "Bound",
+    "Branch",
     "Cut",
     "Denoised",
     "Disparities",
@@ -50,12 +53,14 @@ __all__ = [
     "Placement",
     "Pose",
     "Scribbler",
+    "Searched",
     "Segmented",
     "StereoErrors",
     "StereoStream",
     "TooLargeError",
     "UncertifiedError",
     "__version__",
+    "branch_and_mincut",
     "cut",
     "cut_grid",
     "denoise",

@@ -8,7 +8,8 @@ resumed inside its `try`.
 
 import signal
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 else:
     Unpack = list  # only type checkers look inside it, and Python 3.10 has none
 
-__all__ = ["Options", "Run", "Unpack", "hpgc_options"]
+__all__ = ["Options", "Run", "Unpack", "hpgc_options", "keeping_best"]
 
 Scheduler = Literal["auto", "sweep", "hierarchical", "serial", "partitioned"]
 Policy = Literal["stealing", "static", "levels"]
@@ -137,6 +138,17 @@ def _on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
+@contextmanager
+def keeping_best(best: Callable[[], object]) -> Iterator[None]:
+    """Gives an exception that ends a search the search's result, if there is one."""
+    try:
+        yield
+    except BaseException as error:
+        if (found := best()) is not None:
+            vars(error)["best_so_far"] = found
+        raise
+
+
 class Run:
     """Surrounds one call: `with Run(options) as run: function(..., run.options)`."""
 
@@ -180,19 +192,18 @@ class Run:
             except BaseException as error:
                 self._errors.append(error)
 
-    def _guard(self, function: Callable[..., object]) -> Callable[..., bool]:
-        def guarded(*arguments: Any) -> bool:
+    def _guard(self, function: Callable[..., object], counts: bool = False) -> Callable[..., object]:
+        def guarded(*arguments: Any) -> object:
             try:
-                if not self._errors:
-                    function(*arguments)
+                result = None if self._errors else function(*arguments)
             except BaseException as error:
                 self._errors.append(error)
-            return not self._errors
+            return not self._errors and (result if counts else True)
 
         return guarded
 
     def callback(self, kind: Any, function: Callable[..., object]) -> Any:
-        """Another callback, of a CFUNCTYPE that returns nothing, or whether to go on.
+        """Another callback, of a CFUNCTYPE that returns nothing, whether to go on, or a count.
 
         A generator takes too few arguments to stand in for it, so while the run lasts the handlers
         of signals are guarded as well.
@@ -204,4 +215,4 @@ class Run:
             if callable(handler) and number not in self._handlers:
                 self._handlers[number] = handler
                 signal.signal(number, self._guard(handler))
-        return kind(self._guard(function))
+        return kind(self._guard(function, kind._restype_ is c_int))

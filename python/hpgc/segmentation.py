@@ -12,7 +12,7 @@ from hpgc._arrays import Array, Shape, hpgc_array, numbers, view
 from hpgc._handle import Handle
 from hpgc._images import hpgc_image, image_of
 from hpgc._library import Enum, Struct, declare, fitting
-from hpgc._run import Options, Run, Unpack, hpgc_options
+from hpgc._run import Options, Run, Unpack, hpgc_options, keeping_best
 
 SegmentMethod = Literal[
     "auto",
@@ -219,7 +219,10 @@ def segment(
         time_limit=time_limit,
     )
     labels, result = np.empty(shape, np.uint8), hpgc_segmented()
-    with Run(options) as run:
+    with (
+        keeping_best(lambda: Segmented(labels, **result.unpack()) if result.hypotheses else None),
+        Run(options) as run,
+    ):
         _segment(picture, request, run.options, labels.ctypes.data, result)
     return Segmented(labels, **result.unpack())
 

@@ -3,7 +3,6 @@
 
 #include "kernels/geometry.h"
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 
 typedef struct family {
     hpgc_tree tree;
@@ -161,6 +160,19 @@ TEST(a_time_limit_leaves_a_true_mask_and_gap)
     EXPECT(stopped, "the limit stopped nothing");
 }
 
+TEST(short_memory_means_fewer_searchers)
+{
+    begin_round(0, 1);
+    family *self = any_family(70, 20);
+    uint8_t *labels = scratch(self->pixels, 1);
+    hpgc_searched alone, shared;
+    self->tree.concurrent = true;
+    SUCCEEDS(hpgc_branch_and_mincut(&self->tree, &(hpgc_options){1}, labels, &alone));
+    const hpgc_options tight = {4, .memory_limit = alone.peak_bytes * 5 / 4};
+    SUCCEEDS(hpgc_branch_and_mincut(&self->tree, &tight, labels, &shared));
+    EXPECT(shared.exact && shared.energy == alone.energy, "another energy");
+}
+
 static bool pull_from_both_ends(void *context, const hpgc_branch *set, hpgc_bound *terms)
 {
     (void)context, (void)set;
@@ -206,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_search_equals_trying_all),
         cmocka_unit_test(a_time_limit_leaves_a_true_mask_and_gap),
+        cmocka_unit_test(short_memory_means_fewer_searchers),
         cmocka_unit_test(a_path_too_long_for_narrow_lanes_is_cut_in_wide_ones),
         cmocka_unit_test(faults_of_the_tree_are_named),
     };
