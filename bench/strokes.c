@@ -68,7 +68,7 @@ static hpgc_status paint_graph(bench_state *state, const trial *self, subject *o
 {
     const stroke *strokes = plan_strokes(on);
     hpgc_cut before, after = {0};
-    TRY(hpgc_graph_add_grid(graph, &on->problem.grid));
+    TRY(hpgc_graph_add_grid(graph, &on->problem.grid, NULL));
     TRY(hpgc_graph_solve(graph, &self->options, &before));
     for (const stroke *next = strokes; bench_next(state); next++) {
         for (int i = 0; i < next->count; i++)

@@ -210,6 +210,7 @@ static hpgc_status set_up(const distance_settings *given, distance_job *self)
                                     : hpgc_distance_type(&self->samples, self->gauges.each,
                                                          self->gauges.further + 1);
     const size_t count = (size_t)greater(elements_in(array), 1);
+    self->result.disposable = true;
     self->result.values = calloc(count, hpgc_type_size(self->result.type));
     self->result.nearest = given->nearest ? calloc(count, sizeof(int64_t)) : NULL;
     if (!self->result.values || (given->nearest && !self->result.nearest))

@@ -7,7 +7,7 @@
  * diagonal is zero and the other two costs are an edge, or the other two are zero and the diagonal
  * is an edge to the opposite of the head, which only QPBO's graph has.
  */
-#include <hpgc/binary.h>
+#include "energy/binary.h"
 
 #include <inttypes.h>
 
@@ -153,7 +153,9 @@ static hpgc_status build(const hpgc_binary_energy *energy, hpgc_type type, run *
 {
     hpgc_graph *made;
     TRY(hpgc_graph_create(energy->nodes, type, &call->options, &made));
+    made->filling = call;
     const hpgc_status status = fill_graph(energy, call, made);
+    made->filling = NULL;
     if (status == HPGC_OK)
         *graph = made;
     else
@@ -191,34 +193,48 @@ static void decode(int64_t nodes, uint8_t *sides, hpgc_binary_result *found)
     cut->flow = bound;
 }
 
-static hpgc_status cut_graph(hpgc_graph *graph, int64_t nodes, const hpgc_options *options,
-                             uint8_t *sides, hpgc_binary_result *found)
+static hpgc_status cut_graph(hpgc_graph *graph, int64_t nodes, run *call, uint8_t *sides,
+                             hpgc_binary_result *found)
 {
     hpgc_network network;
     TRY(hpgc_graph_view(graph, &network));
     *found = (hpgc_binary_result){.submodular = network.nodes == nodes};
-    TRY(hpgc_cut_once(&(subject){NULL, &network, network.nodes}, options, &graph->account, sides,
-                      &found->cut));
+    TRY(hpgc_cut_within(&(subject){NULL, &network, network.nodes}, call, sides, &found->cut));
     if (!found->submodular)
         decode(nodes, sides, found);
     return HPGC_OK;
 }
 
-hpgc_status hpgc_minimise_binary(const hpgc_binary_energy *energy, const hpgc_options *options,
-                                 uint8_t *labels, hpgc_binary_result *result)
+hpgc_status hpgc_minimise_within(run *call, const hpgc_binary_energy *energy, uint8_t *labels,
+                                 hpgc_binary_result *result)
 {
+    hpgc_type type;
     hpgc_graph *graph;
     hpgc_binary_result found;
     uint8_t *sides = NULL;
-    TRY(hpgc_binary_graph(energy, options, &graph));
-    hpgc_status status = ALLOCATE(&graph->account, graph->shape.nodes, sides);
+    TRY(check_energy(energy, &type));
+    TRY(build(energy, type, call, &graph));
+    memory *const account = call->account;
+    call->account = &graph->account;
+    hpgc_status status = ALLOCATE(call->account, graph->shape.nodes, sides);
     if (status == HPGC_OK)
-        status = cut_graph(graph, energy->nodes, options, sides, &found);
+        status = cut_graph(graph, energy->nodes, call, sides, &found);
     if (status == HPGC_OK && labels)
         memcpy(labels, sides, (size_t)energy->nodes);
     if (status == HPGC_OK && result)
         *result = found;
+    call->account = account;
     hpgc_release(sides);
     hpgc_graph_free(graph);
+    return status;
+}
+
+hpgc_status hpgc_minimise_binary(const hpgc_binary_energy *energy, const hpgc_options *options,
+                                 uint8_t *labels, hpgc_binary_result *result)
+{
+    run call;
+    TRY(hpgc_run_begin(&call, options, energy ? energy->nodes : 0));
+    const hpgc_status status = hpgc_minimise_within(&call, energy, labels, result);
+    hpgc_run_end(&call);
     return status;
 }

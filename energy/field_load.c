@@ -218,8 +218,8 @@ static hpgc_status load_weights(field *self, cost_range *range)
                     self, &from, tails, (number){0},
                     cost_at(self, self->weights, d * self->nodes + index_of(self->size, tails.at)),
                     range);
+            TRY(hpgc_run_poll(self->call));
         }
-        TRY(hpgc_run_poll(self->call));
     }
     return HPGC_OK;
 }
@@ -297,6 +297,7 @@ static hpgc_status list_edges(field *self)
         TRY(ALLOCATE(self->call->account, self->edges, self->ends[end]));
     for (int64_t edge = 0; edge < self->edges; edge++) {
         int64_t ends[2];
+        TRY(poll_at(self, edge));
         if (self->neighbours) {
             hpgc_edge_ends(self, edge, ends);
         } else {

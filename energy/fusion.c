@@ -3,8 +3,7 @@
  * solves as far as it can. Nodes that it leaves undecided keep the better labelling's labels, and
  * that is never worse than it.
  */
-#include <hpgc/binary.h>
-
+#include "energy/binary.h"
 #include "energy/optimiser.h"
 #include "runtime/status.h"
 
@@ -35,6 +34,7 @@ static hpgc_status fuse(optimiser *self, const assignment *other, const fusing *
     for (int i = 0; i < 4; i++)
         choice_energy.pairwise[i / 2][i % 2] = (hpgc_array){work->tables + i * costs->edges, wide};
     for (int64_t edge = 0, ends[2]; edge < costs->edges; edge++) {
+        TRY(poll_at(costs, edge));
         if (!hpgc_edge_ends(costs, edge, ends))
             continue;
         const int64_t listed = choice_energy.edges++;
@@ -45,7 +45,7 @@ static hpgc_status fuse(optimiser *self, const assignment *other, const fusing *
                 costs, pairwise_of(costs, edge, labels[i / 2][ends[0]], labels[i % 2][ends[1]]));
     }
     hpgc_binary_result found;
-    TRY(hpgc_minimise_binary(&choice_energy, &self->call->options, work->taken, &found));
+    TRY(hpgc_minimise_within(self->call, &choice_energy, work->taken, &found));
     self->result.cuts++;
     self->result.converged = !found.undecided;
     for (int64_t v = 0; v < costs->nodes; v++)

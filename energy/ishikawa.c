@@ -112,6 +112,7 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     TRY(ALLOCATE(account, vertices, *sides));
     const hpgc_options options = {.allocator = account->hooks, .memory_limit = account->limit};
     TRY(hpgc_graph_create(vertices, costs->kernel->type, &options, &work->graph));
+    work->graph->filling = self->call;
     for (int64_t node = 0; node < costs->nodes; node++)
         TRY(add_column(work, node));
     for (int64_t edge = 0; edge < costs->edges; edge++)
@@ -123,9 +124,11 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     TRY(hpgc_recognise(found, &network, true, self->call));
     TRY(hpgc_cut_for(self, found->chosen, -1, *sides, &(int64_t){0}));
     memset(self->now.labels, 0, (size_t)costs->nodes * sizeof *self->now.labels);
-    for (int label = 1; label < labels; label++)
+    for (int label = 1; label < labels; label++) {
         for (int64_t node = 0; node < costs->nodes; node++)
             self->now.labels[node] += (*sides)[vertex(costs, node, label)];
+        TRY(hpgc_run_poll(self->call));
+    }
     return hpgc_refresh(self);
 }
 

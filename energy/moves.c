@@ -40,8 +40,11 @@ static hpgc_status allocate_graph(optimiser *self)
     lay_out(self, &block);
     TRY(ALLOCATE(self->call->account, block.bytes, self->block));
     lay_out(self, &(arena){self->block});
-    for (int end = 0; end < 2 && costs->label_costs; end++)
-        memcpy(self->links[end], costs->ends[end], (size_t)costs->edges * sizeof(int64_t));
+    for (int64_t edge = 0; edge < costs->edges && costs->label_costs; edge++) {
+        TRY(poll_at(costs, edge));
+        self->links[0][edge] = costs->ends[0][edge];
+        self->links[1][edge] = costs->ends[1][edge];
+    }
     for (int end = 0; end < 2 && !costs->label_costs; end++)
         self->links[end] = costs->ends[end];
     return HPGC_OK;
@@ -120,7 +123,7 @@ static void add_head_excess(void *context, const box *piece, piece_sums *sums)
     }
 }
 
-static void build_label_nodes(optimiser *self, const move *offer)
+static hpgc_status build_label_nodes(optimiser *self, const move *offer)
 {
     const field *costs = &self->costs;
     cost_range unused = {0};
@@ -132,11 +135,13 @@ static void build_label_nodes(optimiser *self, const move *offer)
     }
     for (int64_t v = 0, edge = costs->edges; v < costs->nodes; v++, edge++) {
         const int32_t label = offer->keep.labels[v];
+        TRY(poll_at(costs, v));
         self->links[0][edge] = v;
         self->links[1][edge] = offer->label < 0 || label == offer->label ? v : costs->nodes + label;
         memcpy(cost_at(costs, self->arcs, edge), cost_at(costs, costs->label_costs, label),
                costs->cost_bytes);
     }
+    return HPGC_OK;
 }
 
 static hpgc_status build(building *work)
@@ -148,12 +153,15 @@ static hpgc_status build(building *work)
         return hpgc_for_pieces(self->call, "move", costs->size, add_head_excess, work, NULL);
     TRY(hpgc_for_pieces(self->call, "move", (int64_t[]){costs->edges, 1, 1}, build_edges, work,
                         NULL));
+    enum { RUN = 1 << 16 };
     for (int end = 0; end < 2; end++)
-        costs->kernel->scatter(self->edge_excess[end], costs->ends[end], costs->edges,
-                               self->excess);
-    if (costs->label_costs)
-        build_label_nodes(self, work->offer);
-    return HPGC_OK;
+        for (int64_t first = 0; first < costs->edges; first += RUN) {
+            TRY(hpgc_run_poll(self->call));
+            costs->kernel->scatter(cost_at(costs, self->edge_excess[end], first),
+                                   costs->ends[end] + first, lesser(RUN, costs->edges - first),
+                                   self->excess);
+        }
+    return costs->label_costs ? build_label_nodes(self, work->offer) : HPGC_OK;
 }
 
 static hpgc_status pose(const optimiser *self, recognition *found)
@@ -189,13 +197,11 @@ hpgc_status hpgc_cut_for(optimiser *self, problem *graph, int label, uint8_t *si
 {
     const move_watcher *watcher = self->watcher;
     run *call = self->call;
-    hpgc_progress_callback *const progress = call->options.progress;
     hpgc_cut cut;
     graph->shape.census = watcher ? watcher->counts : NULL;
-    call->progress_held = true;
+    hpgc_run_begin_step(call);
     const hpgc_status status = hpgc_solve_problem(graph, call, sides, &cut);
-    call->progress_held = false;
-    call->options.progress = progress; /* a solve stops reporting once it writes its labels */
+    hpgc_run_end_step(call);
     TRY(status);
     self->result.cuts++;
     *taken = cut.sink_nodes;

@@ -102,11 +102,11 @@ static hpgc_status start_at_best_unaries(optimiser *self)
 {
     const field *costs = &self->costs;
     int32_t *best = self->now.labels;
-    for (int label = 1; label < costs->labels; label++) {
-        for (int64_t v = 0; v < costs->nodes; v++)
+    for (int label = 1; label < costs->labels; label++)
+        for (int64_t v = 0; v < costs->nodes; v++) {
+            TRY(poll_at(costs, v));
             best[v] = unary_of(costs, v, label) < unary_of(costs, v, best[v]) ? label : best[v];
-        TRY(hpgc_run_poll(self->call));
-    }
+        }
     return HPGC_OK;
 }
 

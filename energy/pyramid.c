@@ -123,8 +123,11 @@ static hpgc_status solve_levels(run *call, level first)
         levels[top] = level_above(fine);
         TRY(hpgc_run_job(call, &(job){"blocks", search_block, &(coarsening){fine, coarse},
                                       (int32_t)(coarse->width * coarse->height)}));
-        for (int64_t i = 0; i < coarse->width * coarse->height; i++)
-            join_blocks(fine, coarse, i % coarse->width, i / coarse->width);
+        for (int64_t y = 0; y < coarse->height; y++) {
+            TRY(hpgc_run_poll(call));
+            for (int64_t x = 0; x < coarse->width; x++)
+                join_blocks(fine, coarse, x, y);
+        }
     } while (levels[top].width * levels[top].height > 1);
     for (const level *fine = &levels[top - 1]; top > 0; top--, fine -= top > 0)
         for (int64_t i = 0; i < fine->width * fine->height; i++) {
@@ -144,7 +147,7 @@ hpgc_status hpgc_pyramid(optimiser *self)
                     "the pyramid takes two labels with no label costs, on a 4-neighbour grid");
     level first = {costs->size[X], costs->size[Y]};
     TRY(ALLOCATE(self->call->account, costs->nodes * 3 / 2 + 2 * (int64_t)CELLS, first.cells));
-    for (int64_t v = 0; v < costs->nodes; v++)
+    for (int64_t v = 0; v < costs->nodes && poll_at(costs, v) == HPGC_OK; v++)
         for (int own = 0; own < 2; own++) {
             first.cells[v].unary[own] = (double)unary_of(costs, v, own);
             for (int i = 0; i < 4; i++)
@@ -152,7 +155,7 @@ hpgc_status hpgc_pyramid(optimiser *self)
                     (double)pairwise_of(costs, i / 2 * costs->nodes + v, own, i % 2);
         }
     const hpgc_status status = solve_levels(self->call, first);
-    for (int64_t v = 0; v < costs->nodes; v++)
+    for (int64_t v = 0; v < costs->nodes && status == HPGC_OK; v++)
         self->now.labels[v] = first.cells[v].label;
     hpgc_release(first.cells);
     TRY(status);

@@ -11,7 +11,7 @@ static bool at_most(const field *costs, scalar a, scalar b, scalar c, scalar d)
 
 static void study_table(const field *costs, int64_t edge, field_traits *traits, double *arcs)
 {
-    for (int a = 0; a < costs->labels; a++)
+    for (int a = 0; a < costs->labels && poll_at(costs, (a + 1) * 64L) == HPGC_OK; a++)
         for (int b = 0; b < costs->labels; b++) {
             const scalar here = v_of_edge(costs, edge, a, b);
             traits->semimetric &=
@@ -49,10 +49,11 @@ static bool is_metric(const field *costs, int64_t edge)
 
 static bool has_convex_unaries(const field *costs)
 {
-    for (int label = 1; label + 1 < costs->labels && !hpgc_run_cancelled(costs->call, 0); label++)
+    for (int label = 1; label + 1 < costs->labels; label++)
         for (int64_t v = 0; v < costs->nodes; v++) {
             const scalar here = unary_of(costs, v, label);
-            if (!at_most(costs, here, here, unary_of(costs, v, label - 1),
+            if (poll_at(costs, v) != HPGC_OK ||
+                !at_most(costs, here, here, unary_of(costs, v, label - 1),
                          unary_of(costs, v, label + 1)))
                 return false;
         }
@@ -66,6 +67,7 @@ hpgc_status hpgc_traits_of(const field *costs, field_traits *traits)
     double arcs = 0;
     *traits = (field_traits){plain, plain, plain, plain};
     for (int64_t edge = 0; edge < tables && plain; edge++) {
+        TRY(poll_at(costs, edge));
         study_table(costs, edge, traits, &arcs);
         traits->metric = traits->metric && is_metric(costs, edge);
     }

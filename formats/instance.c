@@ -84,8 +84,8 @@ hpgc_status hpgc_instance_as_network(instance *opened)
     } else {
         TRY(hpgc_graph_create(grid ? elements_in(&opened->labels) : opened->network.nodes,
                               opened->real ? HPGC_FLOAT64 : HPGC_INT32, NULL, &opened->graph));
-        TRY(grid ? hpgc_graph_add_grid(opened->graph, &opened->grid)
-                 : hpgc_graph_add_network(opened->graph, &opened->network));
+        TRY(grid ? hpgc_graph_add_grid(opened->graph, &opened->grid, NULL)
+                 : hpgc_graph_add_network(opened->graph, &opened->network, NULL));
     }
     return hpgc_graph_view(opened->graph, &opened->network);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "graph/editable.h"
-#include "runtime/options.h"
 #include "runtime/status.h"
 
 static bool is_nothing(const edit *change)
@@ -66,7 +65,7 @@ static bool add_at_once(hpgc_graph *graph, const pair_place *place, const paired
     return done;
 }
 
-static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, bool rehearse)
+static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, run *call, bool rehearse)
 {
     const bool real = graph_is_real(graph);
     if (from->nodes != graph->shape.nodes)
@@ -78,6 +77,7 @@ static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, bool re
     paired_strips given;
     given.rehearse = rehearse;
     FOR_EACH_STRIP (row, from->shape.size) {
+        TRY(hpgc_run_poll(call));
         read_numbers(from->strips, real, &from->source, row, &given.values[0]);
         read_numbers(from->strips, real, &from->sink, row, &given.values[1]);
         const int64_t first = index_of(from->shape.size, row.at);
@@ -90,13 +90,15 @@ static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, bool re
     return HPGC_OK;
 }
 
-static hpgc_status add_network(hpgc_graph *graph, const network_problem *from, bool rehearse)
+static hpgc_status add_network(hpgc_graph *graph, const network_problem *from, run *call,
+                               bool rehearse)
 {
-    TRY(add_terminals(graph, &from->base, rehearse));
+    TRY(add_terminals(graph, &from->base, call, rehearse));
     int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
     paired_strips given;
     given.rehearse = rehearse;
     FOR_EACH_STRIP (edges, from->edges) {
+        TRY(hpgc_run_poll(call));
         hpgc_read_ends(from, edges, tails, heads);
         read_numbers(from->base.strips, graph_is_real(graph), &from->forth, edges,
                      &given.values[0]);
@@ -108,24 +110,31 @@ static hpgc_status add_network(hpgc_graph *graph, const network_problem *from, b
     return HPGC_OK;
 }
 
-hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network)
+static hpgc_status take_network(hpgc_graph *graph, const hpgc_network *network, run *call)
+{
+    network_problem from;
+    TRY(hpgc_network_problem_init(&from, network->nodes, network->edges, &call->options));
+    TRY(hpgc_network_problem_view(&from, network));
+    TRY(hpgc_check_ends(&from, call));
+    TRY(add_network(graph, &from, call, true));
+    hpgc_run_begin_writing(call);
+    return add_network(graph, &from, call, false);
+}
+
+hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network,
+                                   const hpgc_options *options)
 {
     TRY(hpgc_check_graph(graph));
     if (!network || neighbours_of(graph))
         return FAIL(HPGC_INVALID,
                     network ? "a grid cannot take a list of edges" : "the network is NULL");
-    hpgc_options options;
-    network_problem from;
-    TRY(hpgc_options_resolve(NULL, &options));
-    TRY(hpgc_network_problem_init(&from, network->nodes, network->edges, &options));
-    TRY(hpgc_network_problem_view(&from, network));
     run call;
-    TRY(hpgc_run_begin(&call, NULL, 0));
-    const hpgc_status status = hpgc_check_ends(&from, &call);
+    TRY(hpgc_run_begin(&call, options, 0));
+    graph->filling = &call;
+    const hpgc_status status = take_network(graph, network, &call);
+    graph->filling = NULL;
     hpgc_run_end(&call);
-    TRY(status);
-    TRY(add_network(graph, &from, true));
-    return add_network(graph, &from, false);
+    return status;
 }
 
 /* Adds the edges in direction k from a strip of nodes. `ahead` counts those rehearsed as new. */
@@ -158,20 +167,38 @@ static hpgc_status add_grid_edges(hpgc_graph *graph, const grid_problem *from, i
     return HPGC_OK;
 }
 
-static hpgc_status add_grid(hpgc_graph *graph, const grid_problem *from, bool rehearse)
+static hpgc_status add_grid(hpgc_graph *graph, const grid_problem *from, run *call, bool rehearse)
 {
     const solver_shape *shape = &from->base.shape;
-    TRY(add_terminals(graph, &from->base, rehearse));
+    TRY(add_terminals(graph, &from->base, call, rehearse));
     paired_strips given;
     given.rehearse = rehearse;
     int64_t ahead = 0;
-    FOR_EACH_STRIP (row, shape->size)
+    FOR_EACH_STRIP (row, shape->size) {
+        TRY(hpgc_run_poll(call));
         for (int k = shape->neighbours / 2; k < shape->neighbours; k++)
             TRY(add_grid_edges(graph, from, k, row, &given, &ahead));
+    }
     return HPGC_OK;
 }
 
-hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid)
+static hpgc_status take_grid(hpgc_graph *graph, const hpgc_grid *grid, run *call)
+{
+    grid_problem from;
+    TRY(hpgc_grid_problem_init(&from, &grid->lattice, &call->options));
+    TRY(hpgc_grid_problem_view(&from, grid));
+    if (neighbours_of(graph) &&
+        (neighbours_of(graph) != grid->lattice.neighbours ||
+         memcmp(graph->shape.size, from.base.shape.size, sizeof graph->shape.size) != 0))
+        return FAIL(HPGC_INVALID, "the grid's shape or neighbours differ from the graph's");
+    TRY(from.base.class->check_arcs(&from.base));
+    TRY(add_grid(graph, &from, call, true));
+    hpgc_run_begin_writing(call);
+    return add_grid(graph, &from, call, false);
+}
+
+hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid,
+                                const hpgc_options *options)
 {
     TRY(hpgc_check_graph(graph));
     if (!grid || !grid->arcs)
@@ -180,16 +207,11 @@ hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid)
         grid->periodic[2])
         return FAIL(HPGC_INVALID,
                     "only a grid with no mask, periodic axis or offsets can be added");
-    hpgc_options options;
-    grid_problem from;
-    TRY(hpgc_options_resolve(NULL, &options));
-    TRY(hpgc_grid_problem_init(&from, &grid->lattice, &options));
-    TRY(hpgc_grid_problem_view(&from, grid));
-    if (neighbours_of(graph) &&
-        (neighbours_of(graph) != grid->lattice.neighbours ||
-         memcmp(graph->shape.size, from.base.shape.size, sizeof graph->shape.size) != 0))
-        return FAIL(HPGC_INVALID, "the grid's shape or neighbours differ from the graph's");
-    TRY(from.base.class->check_arcs(&from.base));
-    TRY(add_grid(graph, &from, true));
-    return add_grid(graph, &from, false);
+    run call;
+    TRY(hpgc_run_begin(&call, options, 0));
+    graph->filling = &call;
+    const hpgc_status status = take_grid(graph, grid, &call);
+    graph->filling = NULL;
+    hpgc_run_end(&call);
+    return status;
 }

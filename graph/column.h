@@ -3,7 +3,7 @@
 #define HPGC_GRAPH_COLUMN_H
 
 #include "graph/plane.h"
-#include "runtime/memory.h"
+#include "runtime/run.h"
 
 typedef struct column {
     void *data;
@@ -41,8 +41,12 @@ INLINE void column_set(column *values, int64_t i, number value)
         ((number *)values->data)[i] = value;
 }
 
-/* Moves the values to a new block, with zeros after them. A failure changes nothing. */
-hpgc_status hpgc_column_move(memory *account, column *values, hpgc_type type, int64_t room);
+/*
+ * Moves the values to a new block, with zeros after them, and polls `call` unless it is NULL. A
+ * failure changes nothing.
+ */
+hpgc_status hpgc_column_move(memory *account, run *call, column *values, hpgc_type type,
+                             int64_t room);
 
 INLINE hpgc_type type_to_hold(const column *values, number value)
 {
@@ -57,13 +61,14 @@ INLINE bool column_holds(const column *values, int64_t count, number value)
 }
 
 /* Makes room for `count` values, and for `value` among them. */
-INLINE hpgc_status column_hold(memory *account, column *values, int64_t count, number value)
+INLINE hpgc_status column_hold(memory *account, run *call, column *values, int64_t count,
+                               number value)
 {
     if (column_holds(values, count, value))
         return HPGC_OK;
     const int64_t room =
         count <= values->room ? values->room : greater(count, 16 + values->room * 2);
-    return hpgc_column_move(account, values, type_to_hold(values, value), room);
+    return hpgc_column_move(account, call, values, type_to_hold(values, value), room);
 }
 
 /* A strip's worth of numbers. */

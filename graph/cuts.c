@@ -39,11 +39,9 @@ hpgc_status hpgc_cut_subject(const subject *given, run *call, struct census *cou
 static hpgc_status cut_and_compare(const subject *given, run *call, uint8_t *both, uint8_t *labels,
                                    hpgc_cut *cut)
 {
-    const hpgc_options options = call->options;
     uint8_t *exact_labels = both + given->nodes;
     hpgc_cut rough, exact;
     TRY(hpgc_cut_subject(given, call, NULL, both, &rough));
-    call->options = options;
     call->options.scheduler = HPGC_SCHEDULER_AUTO;
     TRY(hpgc_cut_subject(given, call, NULL, exact_labels, &exact));
     rough.gap = rough.flow || exact.flow ? (double)((total)rough.flow - exact.flow)
@@ -58,20 +56,25 @@ static hpgc_status cut_and_compare(const subject *given, run *call, uint8_t *bot
     return HPGC_OK;
 }
 
+hpgc_status hpgc_cut_within(const subject *given, run *call, uint8_t *labels, hpgc_cut *cut)
+{
+    if (!measures_gap(&call->options))
+        return hpgc_cut_subject(given, call, NULL, labels, cut);
+    uint8_t *both;
+    TRY(hpgc_allocate(call->account, (size_t)given->nodes, 2, &both));
+    const hpgc_status status = cut_and_compare(given, call, both, labels, cut);
+    hpgc_release(both);
+    return status;
+}
+
 hpgc_status hpgc_cut_once(const subject *given, const hpgc_options *options, memory *account,
                           uint8_t *labels, hpgc_cut *cut)
 {
     run call;
-    uint8_t *both = NULL;
     TRY(hpgc_run_begin(&call, options, given->nodes));
     if (account)
         call.account = account;
-    hpgc_status status;
-    if (!measures_gap(&call.options))
-        status = hpgc_cut_subject(given, &call, NULL, labels, cut);
-    else if ((status = hpgc_allocate(call.account, (size_t)given->nodes, 2, &both)) == HPGC_OK)
-        status = cut_and_compare(given, &call, both, labels, cut);
-    hpgc_release(both);
+    const hpgc_status status = hpgc_cut_within(given, &call, labels, cut);
     hpgc_run_end(&call);
     return status;
 }

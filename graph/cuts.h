@@ -23,6 +23,9 @@ INLINE bool measures_gap(const hpgc_options *options)
     return options->measure_gap && options->scheduler == HPGC_SCHEDULER_PARTITIONED;
 }
 
+/* The same without counts, and measuring the gap if the options ask for that. */
+hpgc_status hpgc_cut_within(const subject *given, run *call, uint8_t *labels, hpgc_cut *cut);
+
 /* Cuts it in a run of its own, with memory from `account` unless that is NULL. */
 hpgc_status hpgc_cut_once(const subject *given, const hpgc_options *options, memory *account,
                           uint8_t *labels, hpgc_cut *cut);

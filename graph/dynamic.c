@@ -198,7 +198,7 @@ static hpgc_status solve_from_scratch(hpgc_graph *graph, run *call, hpgc_cut *cu
     hpgc_release(latest->excesses);
     latest->excesses = NULL;
     if (nodes > latest->labels.room)
-        TRY(hpgc_column_move(&graph->account, &latest->labels, HPGC_UINT8, nodes));
+        TRY(hpgc_column_move(&graph->account, call, &latest->labels, HPGC_UINT8, nodes));
     graph->account.recycles = true;
     graph->solved_with = call->options;
     graph->solved_with.threads = call->workers;

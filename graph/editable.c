@@ -57,7 +57,7 @@ hpgc_status hpgc_graph_hold(hpgc_graph *graph, int which, int64_t count, number 
 {
     column *values = &graph->columns[which];
     const column before = *values;
-    TRY(column_hold(&graph->account, values, count, value));
+    TRY(column_hold(&graph->account, graph->filling, values, count, value));
     if (values->data == before.data || !graph->found.chosen)
         return HPGC_OK;
     plane *view = plane_of_column(graph, which);

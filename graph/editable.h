@@ -42,6 +42,7 @@ struct hpgc_graph {
     memory account;
     graph_shape shape;
     column columns[COLUMNS];
+    run *filling; /* NULL, or the call that is adding to them */
 
     recognition found;
     hpgc_options solved_with; /* with `threads` as the solver was laid out for */

@@ -152,7 +152,7 @@ static hpgc_status create_solver(network_problem *self, run *call)
         TRY(hpgc_partition(self, call));
     self->numbered = true;
     if (base->kept || call->options.verify)
-        TRY(column_hold(call->account, &self->arcs, self->edges[X] + 1,
+        TRY(column_hold(call->account, call, &self->arcs, self->edges[X] + 1,
                         (number){base->shape.arcs}));
     TRY(hpgc_solver_create(&base->shape, call, &base->solver));
     const tree_kernel *trees = ((merger *)base->solver)->kernel;

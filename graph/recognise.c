@@ -97,7 +97,7 @@ INLINE hpgc_status add_arc(recognition *self, run *call, int k, int64_t tail, nu
     number sum = {0};
     *is_grid &=
         add_numbers(real, column_get(arcs, tail), capacity, &sum) && value_of(real, capacity) >= 0;
-    TRY(column_hold(call->account, arcs, arcs->room, sum));
+    TRY(column_hold(call->account, call, arcs, arcs->room, sum));
     column_set(arcs, tail, sum);
     return HPGC_OK;
 }
@@ -110,7 +110,7 @@ static hpgc_status fill_planes(recognition *self, run *call, bool *is_grid)
     const bool real = is_real(network->base.widest);
     for (int k = 0; k < shape->neighbours; k++) {
         self->planes[k] = empty_column(real);
-        TRY(column_hold(call->account, &self->planes[k], network->base.nodes, (number){0}));
+        TRY(column_hold(call->account, call, &self->planes[k], network->base.nodes, (number){0}));
     }
     int64_t ends[2][STRIP_LENGTH];
     numbers capacities[2];

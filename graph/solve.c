@@ -224,10 +224,11 @@ static hpgc_status find_cut(attempt *now, uint8_t *labels)
         TRY(find_flow(now));
         hpgc_run_report(now->call, "labelling", 0.95);
         if (is_settled(now)) {
-            now->call->options.progress = NULL; /* cancelling now would leave half the labels */
-            TRY(self->class->read_cut(self, now->call, labels, &now->result));
+            hpgc_run_begin_writing(now->call);
+            const hpgc_status status = self->class->read_cut(self, now->call, labels, &now->result);
+            hpgc_run_end_writing(now->call);
             now->cost.whole = flow_of(now);
-            return HPGC_OK;
+            return status;
         }
         TRY(measure_cut(now));
         if (!self->rule.real || !is_exact(self) || within_tolerance(now))

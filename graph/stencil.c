@@ -76,6 +76,7 @@ static hpgc_status read_mask(const source_grid *from, uint8_t **kept)
         read_numbers(from->strips, true, &from->mask, row, &values);
         for (int i = 0; i < row.length; i++)
             (*kept)[index_of(from->size, row.at) + i] = values.real[i] != 0;
+        TRY(hpgc_run_poll(from->call));
     }
     return HPGC_OK;
 }
@@ -86,9 +87,9 @@ typedef struct destination {
     int64_t edges;
 } destination;
 
-static hpgc_status store(memory *account, column *values, int64_t i, number value)
+static hpgc_status store(run *call, column *values, int64_t i, number value)
 {
-    TRY(column_hold(account, values, i + 1, value));
+    TRY(column_hold(call->account, call, values, i + 1, value));
     column_set(values, i, value);
     return HPGC_OK;
 }
@@ -96,10 +97,9 @@ static hpgc_status store(memory *account, column *values, int64_t i, number valu
 static hpgc_status append_edge(const source_grid *from, int64_t tail, int64_t head, number value,
                                destination *to)
 {
-    memory *account = from->call->account;
-    TRY(store(account, to->tails, to->edges, (number){tail}));
-    TRY(store(account, to->heads, to->edges, (number){head}));
-    return store(account, to->values, to->edges++, value);
+    TRY(store(from->call, to->tails, to->edges, (number){tail}));
+    TRY(store(from->call, to->heads, to->edges, (number){head}));
+    return store(from->call, to->values, to->edges++, value);
 }
 
 static hpgc_status copy_value(const source_grid *from, const uint8_t *kept, const int64_t at[AXES],
@@ -116,7 +116,7 @@ static hpgc_status copy_value(const source_grid *from, const uint8_t *kept, cons
         return hpgc_bad_arc(from->given->lattice.dimensions, at, step, shown, !inside);
     if (to->tails)
         return append_edge(from, index_of(from->size, at), index_of(from->size, head), value, to);
-    return store(from->call->account, to->values, index_of(from->size, at), value);
+    return store(from->call, to->values, index_of(from->size, at), value);
 }
 
 /* Copies what the mask leaves of a plane of terminals, or of arcs with the given step. */
@@ -128,7 +128,7 @@ static hpgc_status copy_plane(const source_grid *from, const uint8_t *kept, cons
     TRY(hpgc_plane_of(array, "capacities", from->given->lattice.dimensions, from->size, &values));
     if (!to->tails) {
         *to->values = empty_column(is_real(from->widest));
-        TRY(column_hold(from->call->account, to->values, from->nodes, (number){0}));
+        TRY(column_hold(from->call->account, from->call, to->values, from->nodes, (number){0}));
     }
     FOR_EACH_STRIP (row, from->size) {
         read_numbers(from->strips, is_real(from->widest), &values, row, &strip_values);

@@ -8,7 +8,7 @@
 /* Below this share a worker costs more to wake and to coordinate than it saves. */
 enum { NODES_FOR_A_WORKER = 4096 };
 
-static const double REPORT_SECONDS = 0.01;
+static _Thread_local double report_seconds = 0.01;
 
 /* A call made from inside a progress callback runs on its caller alone. */
 static _Thread_local int calls_under_way;
@@ -30,7 +30,8 @@ hpgc_status hpgc_run_begin(run *call, const hpgc_options *options, int64_t nodes
 {
     TRY(hpgc_run_plan(call, options, nodes));
     call->progress = (hpgc_progress){"starting", 0};
-    call->progress_held = false;
+    call->steps = 0;
+    call->writing = false;
     call->part[0] = 0;
     call->part[1] = 1;
     call->next_report = 0;
@@ -57,7 +58,7 @@ void hpgc_run_stand_aside(bool aside)
 
 void hpgc_run_report(run *call, const char *stage, double fraction)
 {
-    if (call->progress_held)
+    if (call->steps)
         return;
     call->progress.stage = stage;
     fraction = call->part[0] + fraction * (call->part[1] - call->part[0]);
@@ -65,14 +66,40 @@ void hpgc_run_report(run *call, const char *stage, double fraction)
         call->progress.fraction = fraction;
 }
 
+void hpgc_run_begin_step(run *call)
+{
+    call->steps++;
+}
+
+void hpgc_run_end_step(run *call)
+{
+    call->steps--;
+}
+
+void hpgc_run_begin_writing(run *call)
+{
+    call->writing = true;
+}
+
+void hpgc_run_end_writing(run *call)
+{
+    call->writing = false;
+}
+
+void hpgc_run_set_pace(double seconds)
+{
+    report_seconds = seconds;
+}
+
 static void report_if_due(void *context)
 {
     run *call = context;
-    if (!call->options.progress || call->cancelled || seconds_now() < call->next_report)
+    if (!call->options.progress || call->writing || call->cancelled ||
+        seconds_now() < call->next_report)
         return;
     if (call->options.progress(call->options.progress_context, &call->progress))
         call->cancelled = true;
-    call->next_report = seconds_now() + REPORT_SECONDS;
+    call->next_report = seconds_now() + report_seconds;
 }
 
 bool hpgc_run_cancelled(run *call, int worker)

@@ -12,8 +12,9 @@ typedef struct run {
     int workers;
     hire hired;
     hpgc_progress progress;
-    bool progress_held; /* during a step of a longer method, which speaks for it */
-    double part[2];     /* of the whole, which the fractions that are reported now run over */
+    int steps; /* those begun and not ended */
+    bool writing;
+    double part[2]; /* of the whole, which the fractions that are reported now run over */
     double next_report;
     atomic_bool cancelled;
     struct recording *log; /* NULL, unless it is set once the run has begun */
@@ -45,5 +46,16 @@ hpgc_status hpgc_run_poll(run *call);
 
 /* Sets what the next progress call will say. For the calling thread only. */
 void hpgc_run_report(run *call, const char *stage, double fraction);
+
+/* Around a step of a longer method, which speaks for it: its reports are ignored. Steps nest. */
+void hpgc_run_begin_step(run *call);
+void hpgc_run_end_step(run *call);
+
+/* Around work that must not be left half done. The callback is not asked, so it cannot cancel. */
+void hpgc_run_begin_writing(run *call);
+void hpgc_run_end_writing(run *call);
+
+/* Sets the time between this thread's progress calls. With 0, tests reach every poll. */
+void hpgc_run_set_pace(double seconds);
 
 #endif

@@ -252,7 +252,7 @@ static hpgc_status denoise(denoising *self, void *clean)
         levels = self->targets + view->pixels;
         TRY(solve_channels(self, levels));
     }
-    call->options.progress = NULL; /* cancelling now would leave half a picture */
+    hpgc_run_begin_writing(call);
     return run_pass(write_piece, (pass){self, .levels = levels, .clean = clean}, NULL);
 }
 

@@ -186,9 +186,9 @@ static hpgc_status cut_all(bisection *self)
         TRY(find_starting_flow(self));
     TRY(visit_all(self, load_piece));
     for (int left = self->bits - 1;; left--) {
-        call->progress_held = true;
+        hpgc_run_begin_step(call);
         const hpgc_status status = self->solver->class->solve(self->solver, call);
-        call->progress_held = false;
+        hpgc_run_end_step(call);
         if (status != HPGC_OK || self->solver->gave_up)
             return status;
         hpgc_run_report(call, "denoising",

@@ -1,6 +1,7 @@
 /* Each gauge is one transform. Its truncation and offset, and the least of several, come after. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "runtime/status.h"
 #include "vision/samples.h"
@@ -150,22 +151,29 @@ static hpgc_status find_first_site(run *call, sampled *view)
     return HPGC_OK;
 }
 
-static hpgc_status apply(run *call, sampled *view, hpgc_gauge gauge, hpgc_distances fresh,
-                         hpgc_distances best)
+static transform transform_of(const sampled *view, hpgc_gauge gauge, hpgc_distances into,
+                              transform_axis *axes)
 {
-    transform_axis axes[HPGC_MAX_DIMENSIONS];
     for (int axis = 0; axis < view->given.dimensions; axis++)
         axes[axis] = axis_of(&view->given, gauge, axis);
+    return (transform){.dimensions = view->given.dimensions,
+                       .axes = axes,
+                       .type = into.type,
+                       .values = into.values,
+                       .nearest = into.nearest,
+                       .root = gauge.metric == HPGC_METRIC_EUCLIDEAN,
+                       .mask = view->mask,
+                       .to_nonzero = view->given.invert};
+}
+
+static hpgc_status apply(run *call, sampled *view, hpgc_gauge gauge, void *space,
+                         hpgc_distances fresh, hpgc_distances best)
+{
+    transform_axis axes[HPGC_MAX_DIMENSIONS];
+    transform task = transform_of(view, gauge, fresh, axes);
+    task.space = space;
     if (!view->mask)
         TRY(hpgc_copy_costs(call, view, fresh.type, fresh.values));
-    const transform task = {.dimensions = view->given.dimensions,
-                            .axes = axes,
-                            .type = fresh.type,
-                            .values = fresh.values,
-                            .nearest = fresh.nearest,
-                            .root = gauge.metric == HPGC_METRIC_EUCLIDEAN,
-                            .mask = view->mask,
-                            .to_nonzero = view->given.invert};
     TRY(hpgc_transform(call, &task));
     if (isinf(gauge.truncation) && gauge.offset == 0 && fresh.values == best.values)
         return HPGC_OK;
@@ -175,20 +183,66 @@ static hpgc_status apply(run *call, sampled *view, hpgc_gauge gauge, hpgc_distan
     return hpgc_run_pieces(call, "finish", view->elements, PIECE, finish, &self);
 }
 
-static hpgc_status apply_all(run *call, sampled *view, const hpgc_gauge *gauges, int count,
-                             hpgc_distances *spare, hpgc_distances best)
+/* All is allocated before the result is touched. Only a callback can then stop the work. */
+typedef struct workspace {
+    hpgc_distances best;  /* the result, or a draft of it */
+    hpgc_distances spare; /* for each gauge after the first */
+    void *space, *block;
+} workspace;
+
+static void carve_like(arena *from, int64_t elements, hpgc_distances *arrays)
 {
-    TRY(hpgc_survey_samples(call, view, best.type));
+    arrays->values = carve(from, elements, hpgc_type_size(arrays->type));
+    if (arrays->nearest)
+        CARVE(from, elements, arrays->nearest);
+}
+
+static void lay_out(arena *from, const run *call, const sampled *view, const hpgc_gauge *gauges,
+                    int count, hpgc_distances result, workspace *work)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        transform_axis axes[HPGC_MAX_DIMENSIONS];
+        const transform task =
+            transform_of(view, with_defaults(&view->given, gauges[i]), result, axes);
+        bytes = greater(bytes, (int64_t)hpgc_transform_bytes(call, &task));
+    }
+    *work = (workspace){result, result, carve(from, bytes, 1), from->base};
+    if (call->options.progress && !result.disposable)
+        carve_like(from, view->elements, &work->best);
     if (count > 1)
-        TRY(hpgc_allocate(call->account, (size_t)view->elements, hpgc_type_size(best.type),
-                          &spare->values));
-    if (count > 1 && best.nearest)
-        TRY(ALLOCATE(call->account, view->elements, spare->nearest));
+        carve_like(from, view->elements, &work->spare);
+}
+
+static void copy_out(void *context, int64_t first, int64_t end, int worker)
+{
+    const hpgc_distances *draft = context, *result = draft + 1;
+    const size_t count = (size_t)(end - first), size = hpgc_type_size(draft->type);
+    (void)worker;
+    memcpy((char *)result->values + first * size, (char *)draft->values + first * size,
+           count * size);
+    if (result->nearest)
+        memcpy(result->nearest + first, draft->nearest + first, count * sizeof *result->nearest);
+}
+
+static hpgc_status apply_all(run *call, sampled *view, const hpgc_gauge *gauges, int count,
+                             workspace *work, hpgc_distances result)
+{
+    TRY(hpgc_survey_samples(call, view, result.type));
+    arena sizing = {0}, block = {0};
+    lay_out(&sizing, call, view, gauges, count, result, work);
+    TRY(ALLOCATE(call->account, sizing.bytes, block.base));
+    lay_out(&block, call, view, gauges, count, result, work);
     for (int i = 0; i < count; i++) {
         hpgc_run_report(call, "measuring", (double)i / count);
-        TRY(apply(call, view, with_defaults(&view->given, gauges[i]), i ? *spare : best, best));
+        TRY(apply(call, view, with_defaults(&view->given, gauges[i]), work->space,
+                  i ? work->spare : work->best, work->best));
     }
-    return HPGC_OK;
+    if (work->best.values == result.values)
+        return HPGC_OK;
+    hpgc_run_begin_writing(call);
+    return hpgc_run_pieces(call, "copy", view->elements, PIECE, copy_out,
+                           (hpgc_distances[]){work->best, result});
 }
 
 hpgc_status hpgc_distance(const hpgc_samples *samples, const hpgc_gauge *gauges, int count,
@@ -210,12 +264,11 @@ hpgc_status hpgc_distance(const hpgc_samples *samples, const hpgc_gauge *gauges,
         TRY(check_gauge(samples, with_defaults(samples, gauges[i]), result->type));
     run call;
     TRY(hpgc_run_begin(&call, options, view.elements / ELEMENTS_IN_A_NODE));
-    hpgc_distances spare = {.type = result->type};
-    const hpgc_status status = apply_all(&call, &view, gauges, count, &spare, *result);
+    workspace work = {0};
+    const hpgc_status status = apply_all(&call, &view, gauges, count, &work, *result);
     if (status == HPGC_OK)
         result->threads = call.workers;
-    hpgc_release(spare.values);
-    hpgc_release(spare.nearest);
+    hpgc_release(work.block);
     hpgc_release(view.packed);
     hpgc_run_end(&call);
     return status;

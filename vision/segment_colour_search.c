@@ -75,13 +75,13 @@ static hpgc_status compete(segmentation *task, attempt *plain, attempt *searched
 {
     run *call = task->call;
     const segmentation *coarse = &plain->learner.coarse;
-    call->progress_held = true;
+    hpgc_run_begin_step(call);
     TRY(grab(plain, task));
     adopt(task, plain, plain);
     task->result.cuts = plain->task.result.cuts;
-    call->progress_held = false;
+    hpgc_run_end_step(call);
     TRY(search_colours(plain, task));
-    call->progress_held = true;
+    hpgc_run_begin_step(call);
     if (!memchr(coarse->labels, 1, (size_t)view_of(coarse)->pixels))
         return HPGC_OK;
     TRY(hpgc_learn_sides(&plain->learner, coarse, coarse->labels, true));

@@ -63,13 +63,13 @@ static hpgc_status narrow_to_band(const cut_terms *terms, segmentation *task, in
     segmentation coarse;
     regional model = *terms->model;
     model.source.view = hpgc_thinned(&model.source.view, factor);
-    task->call->progress_held = true;
+    hpgc_run_begin_step(task->call);
     hpgc_status status = hpgc_coarsen(task, terms->smoothness, factor, &coarse);
     if (status == HPGC_OK) {
         const cut_terms rough = hpgc_terms_of(&coarse.edges, coarse.seeds, &model, &coarse.asked);
         status = hpgc_cut_terms(&rough, &coarse);
     }
-    task->call->progress_held = false;
+    hpgc_run_end_step(task->call);
     if (status == HPGC_OK)
         status =
             hpgc_seed_outside_band(task, &coarse, factor, (int)divide_up(task->asked.band, factor));

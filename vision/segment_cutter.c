@@ -73,10 +73,8 @@ hpgc_status hpgc_cutter_solve(cutter *self, const cut_terms *terms, segmentation
 {
     run *call = task->call;
     const box *part = &self->planes.part;
-    hpgc_progress_callback *const progress = call->options.progress;
     hpgc_cut cut;
     const hpgc_status status = find_cut(self, call, &cut);
-    call->options.progress = progress; /* a solve stops reporting once it writes its labels */
     self->live = status == HPGC_OK && cut.exact;
     TRY(status);
     FOR_EACH_ROW (row, part)

@@ -251,10 +251,9 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
     if (task->asked.smoothness == 0 && view_of(task)->dimensions == 2)
         task->asked.smoothness =
             hpgc_grabcut_terms(self, task, 1).smoothness * (double)lesser(factor, 6) / 3;
-    const bool held = task->call->progress_held;
-    task->call->progress_held = true;
+    hpgc_run_begin_step(task->call);
     const hpgc_status status = learn(self, task, factor);
-    task->call->progress_held = held;
+    hpgc_run_end_step(task->call);
     task->result.cuts += self->coarse.result.cuts;
     *terms = hpgc_grabcut_terms(self, task, factor);
     return status;

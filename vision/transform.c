@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <hpgc/distance.h>
+
 #include "runtime/status.h"
 
 enum {
@@ -19,8 +21,9 @@ typedef struct axis_job {
     const envelope_kernel *kernel;
     transform_axis axis;
     int64_t outer, inner;
-    int64_t across;        /* bundles abreast */
-    envelope_pass *passes; /* for each worker */
+    bool root;
+    int64_t across, bundles; /* those abreast, and all */
+    envelope_pass *passes;   /* for each worker */
 } axis_job;
 
 static const envelope_kernel *kernel_for(hpgc_simd simd, hpgc_type type)
@@ -114,14 +117,15 @@ static void lay_out(arena *from, axis_job *self, int workers, envelope_pass pass
     }
 }
 
-static hpgc_status convolve_axis(run *call, axis_job *self, bool root)
+/* Readies a job in `space`. With none, only measures it. Returns the bytes that it takes. */
+static size_t ready_axis(const run *call, axis_job *self, char *space)
 {
     const transform_axis axis = self->axis;
     const envelope_pass pass = {.shape = moves(axis) ? axis.shape : ENVELOPE_BOX,
                                 .weight = moves(axis) ? axis.weight : 0,
                                 .length = (int32_t)axis.length,
                                 .margin = axis.circular ? (int32_t)(axis.length / 2) : 0,
-                                .root = root,
+                                .root = self->root,
                                 .values = self->task->values,
                                 .nearest = self->task->nearest};
     const bool few = self->outer * self->inner <= FEW_LINES;
@@ -129,69 +133,102 @@ static hpgc_status convolve_axis(run *call, axis_job *self, bool root)
     const int64_t lanes = self->kernel->lanes;
     self->across = side_by_side(self) ? divide_up(self->inner, lanes) : self->inner;
     const int64_t down = side_by_side(self) ? self->outer : divide_up(self->outer, lanes);
-    const int workers = down * self->across > 1 ? call->workers : 1;
-    arena sizing = {0}, block = {0};
-    lay_out(&sizing, self, workers, pass);
-    TRY(hpgc_allocate(call->account, sizing.bytes, 1, &block.base));
-    lay_out(&block, self, workers, pass);
-    const hpgc_status status =
-        hpgc_run_pieces(call, "envelopes", down * self->across,
-                        divide_up(PIECE, lanes * axis.length), convolve_bundles, self);
-    hpgc_release(block.base);
-    return status;
+    self->bundles = down * self->across;
+    arena block = {0};
+    block.base = space;
+    lay_out(&block, self, self->bundles > 1 ? call->workers : 1, pass);
+    return block.bytes;
 }
 
-/* Sets `done` to the number of axes that this has already dealt with. */
-static hpgc_status start(run *call, axis_job *self, int64_t elements, int *done)
+static int64_t elements_of(const transform *task)
 {
-    const transform *task = self->task;
+    int64_t elements = 1;
+    for (int axis = 0; axis < task->dimensions; axis++)
+        elements *= task->axes[axis].length;
+    return elements;
+}
+
+/* The axis that a scan of the mask deals with, or -1. */
+static int scanned_axis(const transform *task)
+{
     int first = 0;
     while (first < task->dimensions - 1 && task->axes[first].length == 1)
         first++;
-    self->axis = task->axes[first];
-    self->inner = elements / self->axis.length;
-    if (task->mask && moves(self->axis) && self->axis.shape != ENVELOPE_BOX &&
-        self->axis.weight > 0 && !self->axis.circular) {
-        *done = first + 1;
-        if (call->workers > 1)
-            TRY(hpgc_run_pieces(call, "pages", elements * (int64_t)hpgc_type_size(task->type),
-                                HUGE_PAGE, touch_pages, self));
-        const int64_t widest = clamp(SCAN_PIECE / self->axis.length, CACHE_LINE, MAX_COLUMNS);
-        const int64_t width = lesser(divide_up(self->inner, call->workers), widest);
-        return hpgc_run_pieces(call, "scans", self->inner, width, scan_columns, self);
+    const transform_axis axis = task->axes[first];
+    const bool suits = moves(axis) && axis.shape != ENVELOPE_BOX && axis.weight > 0;
+    return task->mask && suits && !axis.circular ? first : -1;
+}
+
+static hpgc_status start(run *call, const transform *task)
+{
+    const int64_t elements = elements_of(task);
+    const int scanned = scanned_axis(task);
+    axis_job self = {task, kernel_for(call->options.simd, task->type)};
+    if (scanned < 0)
+        return task->mask || task->nearest
+                   ? hpgc_run_pieces(call, "sites", elements, PIECE, start_elements, &self)
+                   : HPGC_OK;
+    self.axis = task->axes[scanned];
+    self.inner = elements / self.axis.length;
+    if (call->workers > 1)
+        TRY(hpgc_run_pieces(call, "pages", elements * (int64_t)hpgc_type_size(task->type),
+                            HUGE_PAGE, touch_pages, &self));
+    const int64_t widest = clamp(SCAN_PIECE / self.axis.length, CACHE_LINE, MAX_COLUMNS);
+    const int64_t width = lesser(divide_up(self.inner, call->workers), widest);
+    return hpgc_run_pieces(call, "scans", self.inner, width, scan_columns, &self);
+}
+
+/* The jobs that follow the start. Returns their count. */
+static int list_jobs(const transform *task, axis_job jobs[HPGC_MAX_DIMENSIONS])
+{
+    const int64_t elements = elements_of(task);
+    const int scanned = scanned_axis(task);
+    int count = 0;
+    int64_t outer = 1;
+    for (int i = 0; i < task->dimensions; outer *= task->axes[i++].length)
+        if (i > scanned && moves(task->axes[i]))
+            jobs[count++] = (axis_job){task, NULL, task->axes[i], outer,
+                                       elements / outer / task->axes[i].length};
+    /* A pass that moves nothing still takes roots, and marks what has no minimiser. */
+    if (!count)
+        jobs[count++] = (axis_job){task, NULL, {1}, 1, elements};
+    jobs[count - 1].root = task->root;
+    return count;
+}
+
+size_t hpgc_transform_bytes(const run *call, const transform *task)
+{
+    axis_job jobs[HPGC_MAX_DIMENSIONS];
+    int64_t most = 0;
+    for (int i = 0, count = list_jobs(task, jobs); i < count; i++)
+        most = greater(most, (int64_t)ready_axis(call, &jobs[i], NULL));
+    return (size_t)most;
+}
+
+static hpgc_status transform_in(run *call, const transform *task, char *space)
+{
+    axis_job jobs[HPGC_MAX_DIMENSIONS];
+    TRY(start(call, task));
+    for (int i = 0, count = list_jobs(task, jobs); i < count; i++) {
+        axis_job *self = &jobs[i];
+        ready_axis(call, self, space);
+        TRY(hpgc_run_pieces(call, "envelopes", self->bundles,
+                            divide_up(PIECE, self->kernel->lanes * self->axis.length),
+                            convolve_bundles, self));
     }
-    *done = 0;
-    if (!task->mask && !task->nearest)
-        return HPGC_OK;
-    return hpgc_run_pieces(call, "sites", elements, PIECE, start_elements, self);
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_transform(run *call, const transform *task)
 {
-    int64_t elements = 1;
-    int last = 0, done = 0;
-    for (int axis = 0; axis < task->dimensions; axis++) {
+    for (int axis = 0; axis < task->dimensions; axis++)
         if (task->axes[axis].length > MAX_TRANSFORM_LENGTH)
             return FAIL(HPGC_TOO_LARGE, "an axis of length %" PRId64 " is past the limit of 2^24",
                         task->axes[axis].length);
-        elements *= task->axes[axis].length;
-        last = moves(task->axes[axis]) ? axis : last;
-    }
-    axis_job self = {task, kernel_for(call->options.simd, task->type)};
-    TRY(start(call, &self, elements, &done));
-    bool convolved = false;
-    self.outer = 1;
-    for (int axis = 0; axis <= last; self.outer *= task->axes[axis++].length) {
-        self.axis = task->axes[axis];
-        self.inner = elements / self.outer / self.axis.length;
-        if (axis >= done && moves(self.axis)) {
-            TRY(convolve_axis(call, &self, task->root && axis == last));
-            convolved = true;
-        }
-    }
-    if (convolved)
-        return HPGC_OK;
-    /* A pass that moves nothing still takes roots, and marks what has no minimiser. */
-    self = (axis_job){task, self.kernel, {1}, 1, elements};
-    return convolve_axis(call, &self, task->root);
+    char *own = NULL;
+    if (!task->space)
+        TRY(ALLOCATE(call->account, hpgc_transform_bytes(call, task), own));
+    const hpgc_status status = transform_in(call, task, own ? own : task->space);
+    hpgc_release(own);
+    return status;
 }

@@ -29,7 +29,10 @@ typedef struct transform {
      */
     const uint8_t *mask;
     bool to_nonzero;
+    void *space; /* NULL, or hpgc_transform_bytes to work in, so that nothing is allocated */
 } transform;
+
+size_t hpgc_transform_bytes(const run *call, const transform *task);
 
 /* values(p) = min over q of values(q) + the sum over the axes of d(p - q), in place. */
 hpgc_status hpgc_transform(run *call, const transform *task);

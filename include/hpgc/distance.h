@@ -50,6 +50,9 @@ typedef struct hpgc_distances {
     hpgc_type type;   /* HPGC_FLOAT32 or HPGC_FLOAT64, in which the sums are also done */
     int64_t *nearest; /* NULL, or gets the index in C order of a best q: -1 if there is none */
     int threads;      /* set by the call */
+    /* A cancelled call may write to them. With a progress callback, this saves working in a copy.
+     */
+    bool disposable;
 } hpgc_distances;
 
 /*
@@ -59,10 +62,7 @@ typedef struct hpgc_distances {
 HPGC_API hpgc_type hpgc_distance_type(const hpgc_samples *samples, const hpgc_gauge *gauges,
                                       int count);
 
-/*
- * d is the least of `count` gauges; none stands for one with every default. The work is done in
- * the result's arrays, so a call that is cancelled or runs out of memory may have written to them.
- */
+/* d is the least of `count` gauges; none stands for one with every default. */
 HPGC_API hpgc_status hpgc_distance(const hpgc_samples *samples, const hpgc_gauge *gauges, int count,
                                    const hpgc_options *options, hpgc_distances *result);
 

@@ -89,11 +89,13 @@ HPGC_API hpgc_status hpgc_graph_edge_ends(const hpgc_graph *graph, int64_t edge,
                                           int64_t *head);
 
 /* Adds all of a network with the graph's nodes. Not for grids. */
-HPGC_API hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network);
+HPGC_API hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network,
+                                            const hpgc_options *options);
 
 /* Adds all of a plain grid (no mask, periodic axis or offsets) with the graph's nodes or lattice.
  */
-HPGC_API hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid);
+HPGC_API hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid,
+                                         const hpgc_options *options);
 
 /* Solving */
 

@@ -60,6 +60,7 @@ class hpgc_distances(Struct):
         ("type", hpgc_type),
         ("nearest", c_void_p),
         ("threads", c_int),
+        ("disposable", c_bool),
     )
 
 
@@ -160,6 +161,7 @@ def _transform(
         values=found.ctypes.data,
         type=hpgc_type.names[TYPES[found.dtype]],
         nearest=indices.ctypes.data if nearest else None,
+        disposable=True,
     )
     with Run(options) as run:
         if array.size:

@@ -49,8 +49,8 @@ _add_edge = _declare_edit("add_edge", 2)
 _set_edge = _declare_edit("set_edge", 1)
 _add_to_edge = _declare_edit("add_to_edge", 1)
 _edge_ends = declare("hpgc_graph_edge_ends", c_void_p, c_int64, _Count, _Count)
-_add_network = declare("hpgc_graph_add_network", c_void_p, hpgc_network)
-_add_grid = declare("hpgc_graph_add_grid", c_void_p, hpgc_grid)
+_add_network = declare("hpgc_graph_add_network", c_void_p, hpgc_network, hpgc_options)
+_add_grid = declare("hpgc_graph_add_grid", c_void_p, hpgc_grid, hpgc_options)
 _solve = declare("hpgc_graph_solve", c_void_p, hpgc_options, hpgc_cut)
 _labels = declare("hpgc_graph_labels", c_void_p, c_void_p)
 _label = declare("hpgc_graph_label", c_void_p, c_int64, POINTER(c_uint8))
@@ -171,11 +171,13 @@ class Graph:
         """Adds to an edge's capacities. What is added may be negative, but they may not."""
         self._edit(_add_to_edge, [edge], forth, back)
 
-    def add(self, problem: Grid | Network) -> None:
+    def add(self, problem: Grid | Network, **options: Unpack[Options]) -> None:
         """Adds all the capacities of a network or a plain grid that has the graph's nodes."""
         if not isinstance(problem, Grid | Network):
             raise TypeError(f"only a Grid or a Network can be added, not {type(problem).__name__}")
-        self._call(_add_grid if isinstance(problem, Grid) else _add_network, problem.struct)
+        add = _add_grid if isinstance(problem, Grid) else _add_network
+        with Run(options) as run:
+            self._call(add, problem.struct, run.options)
 
     def edge_ends(self, edge: int) -> tuple[int, int]:
         """An edge's tail and head."""

@@ -18,10 +18,10 @@ static void add_in_bulk(hpgc_graph *graph, const model *from)
 {
     if (from->lattice.neighbours) {
         const hpgc_grid grid = grid_of(from, VARIED);
-        SUCCEEDS(hpgc_graph_add_grid(graph, &grid));
+        SUCCEEDS(hpgc_graph_add_grid(graph, &grid, NULL));
     } else {
         const hpgc_network network = network_of(from, VARIED);
-        SUCCEEDS(hpgc_graph_add_network(graph, &network));
+        SUCCEEDS(hpgc_graph_add_network(graph, &network, NULL));
     }
 }
 
@@ -112,8 +112,8 @@ TEST(a_bad_value_in_bulk_changes_nothing)
         bad.edge[between(0, 9)].back = round % 2 ? NAN : -1;
         const hpgc_grid grid = grid_of(&bad, PLAIN);
         const hpgc_network network = network_of(&bad, PLAIN);
-        FAILS(hpgc_graph_add_grid(graph, &grid), HPGC_INVALID, "capacity");
-        FAILS(hpgc_graph_add_network(graph, &network), HPGC_INVALID, "edge");
+        FAILS(hpgc_graph_add_grid(graph, &grid, NULL), HPGC_INVALID, "capacity");
+        FAILS(hpgc_graph_add_network(graph, &network, NULL), HPGC_INVALID, "edge");
         assert_int_equal(hpgc_graph_edges(graph), twin.edges);
         expect_results(graph, &twin);
         expect_solved(graph, &twin, (hpgc_options){.scheduler = HPGC_SCHEDULER_SERIAL});

@@ -60,6 +60,15 @@ def test_a_whole_network():
     assert graph.solve().flow == network.cut()[0]
 
 
+@pytest.mark.parametrize("method", ["add", "solve"])
+def test_a_cancelled_call_changes_nothing(method):
+    graph = pair()
+    more = [hpgc.Network([1, 0], [0, 1], [0], [1], 1)] * (method == "add")
+    with pytest.raises(ZeroDivisionError):
+        getattr(graph, method)(*more, progress=lambda *_: 1 / 0)
+    assert (graph.edges, graph.solve().flow) == (1, 4)
+
+
 def test_results_are_never_stale():
     graph = pair()
     with pytest.raises(hpgc.NotSolvedError):
