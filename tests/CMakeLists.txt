@@ -15,6 +15,12 @@ foreach(source IN LISTS programs)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+target_link_libraries(test_runtime_guest PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(test_runtime_guest hpgc_shared)
+
+add_executable(time_cancelling runtime/time_cancelling.c)
+target_link_libraries(time_cancelling PRIVATE hpgc_test_support)
+
 add_subdirectory(fuzz)
 
 find_program(HPGC_TEST_PYTHON python3 HINTS /usr/bin REQUIRED

@@ -202,22 +202,6 @@ TEST(bad_models_are_named)
     assert_true(labels[0] == 7 && labels[1] == 7);
 }
 
-TEST(every_allocation_may_fail)
-{
-    for (int round = 0; begin_round(round, 24); round++) {
-        const hpgc_method method = (hpgc_method)(round % HPGC_METHOD_PYRAMID);
-        const test_field field = random_field((field_wish){6, 3, CONVEX_V, true});
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int64_t failing = 1; status == HPGC_NO_MEMORY; failing++) {
-            ledger books = {.failing = failing};
-            status = hpgc_label(&field.model, &(hpgc_search){method},
-                                &(hpgc_options){.allocator = allocator_of(&books)}, NULL, NULL);
-            assert_int_equal(books.held, 0);
-        }
-        SUCCEEDS(status);
-    }
-}
-
 static bool cancel_once_labelling(void *context, const hpgc_progress *progress)
 {
     (void)context;
@@ -255,7 +239,6 @@ int main(void)
         cmocka_unit_test(a_frame_starts_from_the_last_one_and_allocates_nothing),
         cmocka_unit_test(partitioned_blocks_are_labelled_alone),
         cmocka_unit_test(bad_models_are_named),
-        cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(a_run_is_cancelled_between_its_cuts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

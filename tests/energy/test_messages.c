@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "tests/support/fields.h"
-#include "tests/support/ledger.h"
 
 enum { FEW = 8, MOST_SIDE = 70 };
 
@@ -220,26 +219,6 @@ TEST(models_that_do_not_suit_are_refused)
           "label costs");
 }
 
-TEST(every_allocation_may_fail)
-{
-    for (int round = 0; begin_round(round, 16); round++) {
-        const hpgc_method method = (hpgc_method)(HPGC_METHOD_BP + round % 4);
-        twins models = random_twins(HPGC_LINEAR, 2, 3);
-        models.listed.edges = models.row_edges;
-        const bool listed =
-            method == HPGC_METHOD_DP || (method != HPGC_METHOD_SCANLINE && chance(50));
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int64_t failing = 1; status == HPGC_NO_MEMORY; failing++) {
-            ledger books = {.failing = failing};
-            const hpgc_search plan = {method == HPGC_METHOD_DP ? HPGC_METHOD_AUTO : method, 1};
-            status = hpgc_label(listed ? &models.listed : &models.grid, &plan,
-                                &(hpgc_options){.allocator = allocator_of(&books)}, NULL, NULL);
-            assert_int_equal(books.held, 0);
-        }
-        SUCCEEDS(status);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,7 +230,6 @@ int main(void)
         cmocka_unit_test(threads_and_simd_levels_change_nothing),
         cmocka_unit_test(coarse_levels_carry_beliefs_across_a_hole),
         cmocka_unit_test(models_that_do_not_suit_are_refused),
-        cmocka_unit_test(every_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

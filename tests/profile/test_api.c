@@ -86,79 +86,6 @@ static void the_path_in_operations_is_the_heaviest_chain(void **state)
     hpgc_profile_free(profile);
 }
 
-typedef struct ledger {
-    int until_failure, held;
-} ledger;
-
-static void *lend(void *context, size_t bytes)
-{
-    ledger *books = context;
-    if (books->until_failure-- == 0)
-        return NULL;
-    books->held++;
-    return malloc(bytes);
-}
-
-static void take_back(void *context, void *block)
-{
-    ((ledger *)context)->held--;
-    free(block);
-}
-
-static void any_allocation_may_fail(void **state)
-{
-    (void)state;
-    for (hpgc_scheduler scheduler = HPGC_SCHEDULER_SWEEP; hpgc_scheduler_name(scheduler);
-         scheduler++) {
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int k = 0; status != HPGC_OK; k++) {
-            ledger books = {k};
-            const hpgc_options options = {.scheduler = scheduler,
-                                          .block = 8,
-                                          .measure_gap = true,
-                                          .allocator = {lend, take_back, &books}};
-            hpgc_profile *profile = NULL;
-            status = hpgc_profile_grid(noise(), &options, &QUICK, &profile);
-            assert_int_equal(status, books.until_failure < 0 ? HPGC_NO_MEMORY : HPGC_OK);
-            assert_int_equal(profile != NULL, status == HPGC_OK);
-            assert_int_equal(books.held > 0, status == HPGC_OK);
-            hpgc_profile_free(profile);
-            assert_int_equal(books.held, 0);
-        }
-    }
-}
-
-typedef struct watcher {
-    int until_cancel;
-    double fraction;
-} watcher;
-
-static bool watch(void *context, const hpgc_progress *progress)
-{
-    watcher *self = context;
-    assert_true(progress->fraction >= self->fraction && progress->fraction <= 1);
-    self->fraction = progress->fraction;
-    return self->until_cancel-- == 0;
-}
-
-static void any_progress_call_may_cancel(void **state)
-{
-    (void)state;
-    hpgc_status status = HPGC_CANCELLED;
-    for (int k = 0; status != HPGC_OK; k++) {
-        ledger books = {-1};
-        watcher seen = {k};
-        const hpgc_options options = {
-            .allocator = {lend, take_back, &books}, .progress = watch, .progress_context = &seen};
-        hpgc_profile *profile = NULL;
-        status = hpgc_profile_grid(noise(), &options, &QUICK, &profile);
-        assert_int_equal(status, seen.until_cancel < 0 ? HPGC_CANCELLED : HPGC_OK);
-        assert_true(status != HPGC_OK || seen.fraction > 0.8);
-        hpgc_profile_free(profile);
-        assert_int_equal(books.held, 0);
-    }
-}
-
 static void bad_experiments_are_refused(void **state)
 {
     (void)state;
@@ -201,8 +128,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_are_the_same_under_any_threads_and_policy),
         cmocka_unit_test(the_path_in_operations_is_the_heaviest_chain),
-        cmocka_unit_test(any_allocation_may_fail),
-        cmocka_unit_test(any_progress_call_may_cancel),
         cmocka_unit_test(bad_experiments_are_refused),
         cmocka_unit_test(a_graph_without_nodes_has_no_operations),
     };

@@ -1,5 +1,6 @@
 """One-shot cuts and binary energies, against SciPy and brute force."""
 
+import contextlib
 import ctypes
 import gc
 import mmap
@@ -156,6 +157,12 @@ def test_floats_end_and_long_paths_do_not_wrap():
     sizes = np.where(nodes[1:] == 40_000, 2, 3)
     chain = hpgc.Network(9 * (nodes == 0), 9 * (nodes == 69_999), nodes[:-1], nodes[1:], sizes)
     assert hpgc.cut(chain).flow == 2
+
+
+def test_residuals_past_64_bits_are_right_or_refused():
+    wide = network([(2**62, 0), (0, 2**62)], [(0, 1, 2**62, 2**62)], int)
+    with contextlib.suppress(OverflowError):
+        assert hpgc.cut(wide).flow == 2**62
 
 
 UNARY = np.zeros((2, 3, 2))

@@ -1,12 +1,13 @@
 /* hpgc in other people's processes: forks, limits, masks, and threads of the host's own. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "runtime/run.h"
 #include "tests/support/arrays.h"
@@ -47,22 +48,92 @@ static void skip_if_sanitized(void)
         skip();
 }
 
-TEST(parent_and_child_both_cut_after_a_fork)
+static void *cut_until_told(void *stop)
+{
+    /* More sizes of crew than are kept, so that some are always starting and stopping. */
+    for (int cuts = 0; !*(atomic_bool *)stop; cuts++)
+        if (!threads_of_right_cut((hpgc_options){2 + cuts % 6}))
+            return stop;
+    return NULL;
+}
+
+TEST(parent_and_child_both_cut_after_each_fork)
 {
     skip_if_sanitized();
-    assert_true(cuts_on_two_threads(NULL));
-    assert_true(holds_in_child(cuts_on_two_threads, NULL));
-    assert_true(cuts_on_two_threads(NULL));
+    pthread_t other;
+    atomic_bool stop = false;
+    bool all_right = true;
+    void *failed;
+    assert_int_equal(pthread_create(&other, NULL, cut_until_told, &stop), 0);
+    for (int forks = 0; forks < 50; forks++)
+        all_right &= cuts_on_two_threads(NULL) && holds_in_child(cuts_on_two_threads, NULL);
+    stop = true;
+    assert_int_equal(pthread_join(other, &failed), 0);
+    assert_true(all_right && !failed);
+}
+
+/* A line of /proc/self/status, or -1. Sizes are in kilobytes. */
+static long own_status(const char *name)
+{
+    char line[256];
+    long value = -1;
+    FILE *lines = fopen("/proc/self/status", "r");
+    while (lines && fgets(line, sizeof line, lines))
+        if (strncmp(line, name, strlen(name)) == 0)
+            value = strtol(line + strlen(name), NULL, 10);
+    return lines && fclose(lines) == 0 ? value : -1;
+}
+
+TEST(the_library_is_opened_and_closed_again_and_again)
+{
+    const char *path = getenv("HPGC_LIBRARY");
+    long threads = 0;
+    if (!path)
+        skip();
+    for (int opened = 0; opened < 20; opened++) {
+        uint8_t labels[NODES];
+        hpgc_cut cut;
+        __typeof__(hpgc_cut_grid) *cut_grid;
+        void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        EXPECT(library, "%s", dlerror());
+        *(void **)&cut_grid = dlsym(library, "hpgc_cut_grid");
+        assert_true(cut_grid && cut_grid != hpgc_cut_grid);
+        assert_int_equal(cut_grid(&grid, &(hpgc_options){3}, labels, &cut), HPGC_OK);
+        assert_int_equal(dlclose(library), 0); /* while its workers still spin */
+        assert_true(cut.threads == 3 && memcmp(labels, right.smallest, NODES) == 0);
+        threads = opened ? threads : own_status("Threads:");
+    }
+    assert_in_range(own_status("Threads:"), 1, threads);
+}
+
+/* Small cuts by each exact scheduler, and now and then a large one by another size of crew. */
+static void solve_many(int count)
+{
+    hpgc_grid small = grid;
+    small.lattice.shape[0] = 2;
+    small.clip = true;
+    for (int i = 0; i < count; i++) {
+        const hpgc_options options = {2 + i / 50 % 6, .scheduler = (hpgc_scheduler)(i % 4)};
+        SUCCEEDS(hpgc_cut_grid(i % 50 ? &small : &grid, &options, NULL, NULL));
+    }
+}
+
+TEST(memory_and_threads_stay_flat_over_10000_solves)
+{
+    skip_if_sanitized();
+    solve_many(1200);
+    const long heap = (long)mallinfo2().uordblks, resident = own_status("VmRSS:");
+    const long threads = own_status("Threads:");
+    solve_many(10200); /* whole turns of the crews, so that the same ones are kept */
+    const long grown = (long)mallinfo2().uordblks - heap;
+    EXPECT(grown < 64 << 10, "the heap grew by %ld bytes", grown);
+    assert_in_range(own_status("VmRSS:"), 1, resident + 4096);
+    assert_in_range(own_status("Threads:"), 1, threads + 8); /* a crew may still be leaving */
 }
 
 static bool copes_with_spare_bytes(const void *spare)
 {
-    char pages[32];
-    FILE *sizes = fopen("/proc/self/statm", "r");
-    const bool known = sizes && fgets(pages, sizeof pages, sizes);
-    if (!sizes || fclose(sizes) != 0 || !known)
-        return false;
-    const rlim_t limit = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + *(const rlim_t *)spare;
+    const rlim_t limit = (rlim_t)own_status("VmSize:") * 1024 + *(const rlim_t *)spare;
     if (setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) != 0)
         return false;
     run call;
@@ -202,7 +273,9 @@ TEST(callbacks_run_on_the_callers_thread_and_may_cut)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(parent_and_child_both_cut_after_a_fork),
+        cmocka_unit_test(parent_and_child_both_cut_after_each_fork),
+        cmocka_unit_test(the_library_is_opened_and_closed_again_and_again),
+        cmocka_unit_test(memory_and_threads_stay_flat_over_10000_solves),
         cmocka_unit_test(threads_that_cannot_be_had_are_done_without),
         cmocka_unit_test(the_callers_mask_is_as_it_was),
         cmocka_unit_test(pinned_workers_have_a_cpu_each),

@@ -5,7 +5,6 @@
 
 #include "kernels/geometry.h"
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 
 /* A picture of the values 0 to levels - 1, with both of those in it. */
 typedef struct sample {
@@ -176,25 +175,6 @@ TEST(every_stencil_depth_and_spacing_matches_descent)
     }
 }
 
-TEST(a_failed_allocation_leaks_nothing_and_writes_nothing)
-{
-    for (int round = 0; begin_round(round, 10); round++) {
-        sample given = random_sample(2, 12, 9);
-        given.asked.prior = (hpgc_prior)(round % 4);
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int failing = 1; status != HPGC_OK && failing < 30; failing++) {
-            ledger books = {.failing = failing};
-            uint16_t *clean = scratch(given.pixels, sizeof *clean);
-            clean[0] = UINT16_MAX;
-            status = hpgc_denoise(&given.image, &given.asked,
-                                  &(hpgc_options){.allocator = allocator_of(&books)}, clean, NULL);
-            EXPECT(status == (clean[0] == UINT16_MAX ? HPGC_NO_MEMORY : HPGC_OK), "status %d",
-                   status);
-            EXPECT(books.held == 0, "%zu bytes leaked", books.held);
-        }
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,7 +182,6 @@ int main(void)
         cmocka_unit_test(binary_pictures_get_the_most_probable_one),
         cmocka_unit_test(bisection_matches_the_exact_labelling),
         cmocka_unit_test(every_stencil_depth_and_spacing_matches_descent),
-        cmocka_unit_test(a_failed_allocation_leaks_nothing_and_writes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

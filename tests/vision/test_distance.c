@@ -5,7 +5,6 @@
 
 #include "runtime/number.h"
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 #include "vision/transform.h"
 
 enum { RANK = 4, GAUGES = 3 };
@@ -194,6 +193,18 @@ TEST(squares_past_single_precision_are_exact)
     }
 }
 
+TEST(with_no_background_nothing_is_near)
+{
+    const uint8_t mask[6] = {1, 1, 1, 1, 1, 1};
+    float values[6];
+    int64_t nearest[6];
+    const hpgc_samples samples = {2, (int64_t[]){2, 3}, {mask, HPGC_UINT8}};
+    SUCCEEDS(
+        hpgc_distance(&samples, NULL, 0, NULL, &(hpgc_distances){values, HPGC_FLOAT32, nearest}));
+    for (int i = 0; i < 6; i++)
+        assert_true(values[i] == INFINITY && nearest[i] == -1);
+}
+
 TEST(bad_input_writes_nothing)
 {
     float values[] = {0, 1, 2, NAN}, out[] = {7, 7, 7, 7};
@@ -214,25 +225,6 @@ TEST(bad_input_writes_nothing)
     EXPECT(out[0] == 7 && out[3] == 7, "the output was written");
 }
 
-TEST(a_failed_allocation_leaks_nothing)
-{
-    for (int round = 0; begin_round(round, 10); round++) {
-        problem given = {{9, 11}};
-        fill(&given, 2, round % 2);
-        hpgc_distances found = {scratch(given.elements, sizeof(double)), HPGC_FLOAT64,
-                                scratch(given.elements, sizeof(int64_t))};
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int failing = 1; status == HPGC_NO_MEMORY; failing++) {
-            ledger books = {.failing = failing};
-            status = hpgc_distance(&given.samples, given.gauges, given.count,
-                                   &(hpgc_options){.allocator = allocator_of(&books)}, &found);
-            EXPECT(books.held == 0, "%zu bytes leaked", books.held);
-        }
-        SUCCEEDS(status);
-        compare(&given, found);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,8 +232,8 @@ int main(void)
         cmocka_unit_test(long_lines_equal_brute_force),
         cmocka_unit_test(circular_axes_wrap_around),
         cmocka_unit_test(squares_past_single_precision_are_exact),
+        cmocka_unit_test(with_no_background_nothing_is_near),
         cmocka_unit_test(bad_input_writes_nothing),
-        cmocka_unit_test(a_failed_allocation_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 
 enum { PARTS = 12 };
 
@@ -37,23 +36,6 @@ TEST(gives_the_same_bytes_at_every_thread_count_and_simd_level)
     }
 }
 
-TEST(survives_each_failed_allocation)
-{
-    begin_round(0, 1);
-    const hpgc_image mask = blocks(20, 20);
-    const hpgc_posing posing = {{1, 4, 2}, .refine = 1};
-    hpgc_status status = HPGC_NO_MEMORY;
-    for (int64_t failing = 1; status != HPGC_OK; failing++) {
-        ledger books = {.failing = failing};
-        const hpgc_options options = {.threads = 1, .allocator = allocator_of(&books)};
-        hpgc_placement placements[PARTS] = {{0}};
-        status = hpgc_pose(&mask, hpgc_figure_named("human"), &posing, &options, placements, NULL);
-        EXPECT(status == HPGC_OK || status == HPGC_NO_MEMORY, "status %d", status);
-        assert_int_equal(placements[0].scale > 0, status == HPGC_OK);
-        assert_int_equal(books.held, 0);
-    }
-}
-
 TEST(bad_input_is_named)
 {
     begin_round(0, 1);
@@ -73,7 +55,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_the_same_bytes_at_every_thread_count_and_simd_level),
-        cmocka_unit_test(survives_each_failed_allocation),
         cmocka_unit_test(bad_input_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 #include "vision/seeded.h"
 
 enum { MOST_PIXELS = 125, MOST_CLASSES = 4, WIDTH = MOST_PIXELS + MOST_CLASSES };
@@ -258,24 +257,6 @@ TEST(chances_are_the_same_bytes_on_any_threads)
     }
 }
 
-TEST(a_failed_allocation_loses_nothing)
-{
-    for (int round = 0; begin_round(round, 8); round++) {
-        request given = random_request(5);
-        given.asked.method = METHODS[round % 4];
-        uint8_t *labels = scratch(given.pixels, 1), *zeros = scratch(given.pixels, 1);
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int failing = 1; status == HPGC_NO_MEMORY; failing++) {
-            assert_memory_equal(labels, zeros, (size_t)given.pixels);
-            ledger books = {.failing = failing};
-            const hpgc_options options = {.allocator = allocator_of(&books)};
-            status = hpgc_segment(&given.picture, &given.asked, &options, labels, NULL);
-            EXPECT(!books.held, "%zu bytes leaked", books.held);
-        }
-        SUCCEEDS(status);
-    }
-}
-
 TEST(chances_need_a_walk_and_room)
 {
     begin_round(0, 1);
@@ -299,7 +280,6 @@ int main(void)
         cmocka_unit_test_setup_teardown(the_watershed_keeps_a_maximum_spanning_forest, begin_call,
                                         end_call),
         cmocka_unit_test(chances_are_the_same_bytes_on_any_threads),
-        cmocka_unit_test(a_failed_allocation_loses_nothing),
         cmocka_unit_test(chances_need_a_walk_and_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

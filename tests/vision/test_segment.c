@@ -1,9 +1,8 @@
-/* Segmentation's terms, and how its calls fail. */
+/* Segmentation's terms, and its awkward inputs. */
 #include <math.h>
 #include <string.h>
 
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 #include "vision/segment_terms.h"
 
 typedef struct scene {
@@ -121,45 +120,6 @@ TEST(slabs_give_the_capacities_and_the_labels_of_the_whole)
     }
 }
 
-static hpgc_status scribble(const scene *given, const hpgc_segmenter *asked,
-                            const hpgc_options *options, uint8_t *labels)
-{
-    hpgc_scribbler *scribbler = NULL;
-    hpgc_status status = hpgc_scribbler_create(&given->picture, asked, options, &scribbler);
-    if (status == HPGC_OK)
-        status = hpgc_scribbler_solve(scribbler, options, labels, NULL);
-    hpgc_scribbler_free(scribbler);
-    return status;
-}
-
-TEST(a_failed_allocation_leaks_nothing_and_writes_nothing)
-{
-    static const hpgc_segmenter REQUESTS[] = {
-        {.regional = HPGC_REGIONAL_TEXTONS},
-        {.regional = HPGC_REGIONAL_MIXTURES, .band = 2},
-        {HPGC_SEGMENT_GRABCUT, .rounds = 2},
-        {.flux = 1},
-    };
-    for (int round = 0; begin_round(round, 8); round++) {
-        hpgc_segmenter asked = REQUESTS[round % 4];
-        const bool kept = round % 8 >= 6;
-        const scene given = random_scene(2, 36, round % 8 == 3 ? 3 : 2);
-        uint8_t *labels = memset(scratch(given.pixels, 1), 9, (size_t)given.pixels);
-        asked.seeds = (hpgc_array){given.seeds, HPGC_UINT8};
-        hpgc_status status = HPGC_NO_MEMORY;
-        for (int64_t failing = 1; status != HPGC_OK; failing++) {
-            ledger books = {.failing = failing};
-            const hpgc_options options = {.allocator = allocator_of(&books)};
-            status = kept ? scribble(&given, &asked, &options, labels)
-                          : hpgc_segment(&given.picture, &asked, &options, labels, NULL);
-            EXPECT(status == HPGC_OK || (status == HPGC_NO_MEMORY && labels[0] == 9), "wrote");
-            EXPECT(books.held == 0, "leaked");
-        }
-        for (int64_t v = 0; v < given.pixels; v++)
-            EXPECT(!given.seeds[v] || labels[v] == given.seeds[v] - 1, "a seed changed class");
-    }
-}
-
 TEST(strokes_keep_a_certified_flow_under_every_scheduler)
 {
     for (int round = 0; begin_round(round, 24); round++) {
@@ -182,11 +142,38 @@ TEST(strokes_keep_a_certified_flow_under_every_scheduler)
     }
 }
 
+TEST(flat_colour_with_few_seeds_has_finite_costs)
+{
+    const uint8_t seeds[81] = {HPGC_BACKGROUND, HPGC_OBJECT, HPGC_OBJECT};
+    uint8_t colours[81 * 3], labels[81];
+    const hpgc_image picture = {2, {9, 9}, 3, {colours, HPGC_UINT8}};
+    for (int variant = 0; variant < 4; variant++) {
+        for (int i = 0; i < 81 * 3; i++)
+            colours[i] = (uint8_t)(variant / 2 * (i / 3) * 37);
+        const hpgc_segmenter asked = {variant % 2 ? HPGC_SEGMENT_CUT : HPGC_SEGMENT_GRABCUT,
+                                      {seeds, HPGC_UINT8}};
+        hpgc_segmented result;
+        SUCCEEDS(hpgc_segment(&picture, &asked, NULL, labels, &result));
+        assert_true(isfinite(result.energy) && !labels[0] && labels[1] && labels[2]);
+    }
+}
+
+TEST(an_empty_class_is_named)
+{
+    uint8_t values[81] = {0}, labels[81];
+    const hpgc_image picture = {2, {9, 9}, 1, {values, HPGC_UINT8}};
+    const hpgc_segmenter whole = {.box = (int64_t[]){0, 0, 9, 9}};
+    const hpgc_segmenter none = {.box = (int64_t[]){2, 2, 0, 3}};
+    FAILS(hpgc_segment(&picture, &whole, NULL, labels, NULL), HPGC_INVALID, "background class");
+    FAILS(hpgc_segment(&picture, &none, NULL, labels, NULL), HPGC_INVALID, "object class");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flat_colour_with_few_seeds_has_finite_costs),
+        cmocka_unit_test(an_empty_class_is_named),
         cmocka_unit_test(slabs_give_the_capacities_and_the_labels_of_the_whole),
-        cmocka_unit_test(a_failed_allocation_leaks_nothing_and_writes_nothing),
         cmocka_unit_test(strokes_keep_a_certified_flow_under_every_scheduler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

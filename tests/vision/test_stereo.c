@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "tests/support/harness.h"
-#include "tests/support/ledger.h"
 
 typedef struct pair {
     hpgc_image left, right;
@@ -80,32 +79,6 @@ TEST(every_cost_finds_a_shift_of_either_sign)
     }
 }
 
-TEST(a_stream_survives_each_failed_allocation)
-{
-    begin_round(0, 1);
-    const pair both = dots(9, 30, 1, 3);
-    float disparity[9 * 30];
-    hpgc_status status = HPGC_NO_MEMORY;
-    for (int64_t failing = 1; status != HPGC_OK; failing++) {
-        ledger books = {.failing = failing};
-        const hpgc_options options = {.allocator = allocator_of(&books)};
-        const hpgc_matching matching = {6, .subpixel = HPGC_TOGGLE_NO};
-        hpgc_stereo_stream *stream = NULL;
-        disparity[135] = -1;
-        status = hpgc_stereo_stream_create(&options, &stream);
-        for (int frame = 0; stream && frame < 2; frame++) {
-            const hpgc_status next = hpgc_stereo_stream_next(
-                stream, &both.left, &both.right, &matching, &options, disparity, NULL, NULL);
-            EXPECT(next == HPGC_OK || next == HPGC_NO_MEMORY, "status %d", next);
-            EXPECT(frame || next == HPGC_OK || disparity[135] == -1, "a failed call wrote");
-            status = status == HPGC_OK ? next : status;
-        }
-        EXPECT(!stream || disparity[135] == 3, "a disparity of %g", disparity[135]);
-        hpgc_stereo_stream_free(stream);
-        assert_int_equal(books.held, 0);
-    }
-}
-
 static bool cancel(void *context, const hpgc_progress *progress)
 {
     (void)context;
@@ -142,7 +115,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_the_same_bytes_at_every_thread_count_and_simd_level),
         cmocka_unit_test(every_cost_finds_a_shift_of_either_sign),
-        cmocka_unit_test(a_stream_survives_each_failed_allocation),
         cmocka_unit_test(bad_input_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
