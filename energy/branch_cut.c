@@ -76,7 +76,7 @@ static void add_excesses(solver *to, span row, const int32_t *amounts, int sign)
 static void replace_edges(solver *to, arc_row edges, int k, const int32_t *capacities)
 {
     const int reverse = opposite_of(to->shape.neighbours, k);
-    int32_t forth[STRIP_LENGTH], back[STRIP_LENGTH], returned[STRIP_LENGTH];
+    int32_t forth[STRIP_LENGTH], back[STRIP_LENGTH], returned[STRIP_LENGTH] = {0};
     get_row(to, k, edges.tails, forth);
     get_row(to, reverse, edges.heads, back);
     for (int64_t i = 0; i < edges.tails.length; i++) {

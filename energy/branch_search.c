@@ -182,7 +182,10 @@ static bool take(searcher *own, candidate *next)
     const bool diving = own->bounded >= own->next_dive;
     if (diving && own->stacked && own->stack[own->stacked - 1].depth < next->depth)
         own->next_dive = DIVE_GAP + own->bounded * 5 / 4;
-    if (self->has_mask && !diving && self->waiting + own->stacked <= self->room)
+    /* Siblings have like flows, so they stay together unless that starves others or the order. */
+    const bool kept = diving || (own->stacked && self->waiting &&
+                                 own->stack[own->stacked - 1].floor <= self->heap[0].floor);
+    if (self->has_mask && !kept && self->waiting + own->stacked <= self->room)
         while (own->stacked)
             push(self, own->stack[--own->stacked]);
     if (!own->stacked && !self->waiting)

@@ -11,30 +11,32 @@
 #include "vision/segment_search.h"
 
 enum { SIDES = 2 };
+enum { FAN = 4 }; /* as few cuts as with 2, and more of them start from a sibling's flow */
 
 static const float MOST_COST = 1 << 28; /* so that no difference overflows */
 
 static int split(void *context, const hpgc_branch *parent, hpgc_branch *children)
 {
     (void)context;
-    const int64_t half = parent->count / 2;
-    children[0] = (hpgc_branch){parent->first, half};
-    children[1] = (hpgc_branch){parent->first + half, half};
-    return 2;
+    const int count = (int)lesser(parent->count, FAN);
+    const int64_t each = parent->count / count;
+    for (int i = 0; i < count; i++)
+        children[i] = (hpgc_branch){parent->first + i * each, each};
+    return count;
 }
 
 /* The planes that a side may use, and what each must add. */
 typedef struct offer {
     int count;
-    const float *planes[1 + HPGC_MAX_COMPONENTS];
+    int planes[1 + HPGC_MAX_COMPONENTS];
     float extras[1 + HPGC_MAX_COMPONENTS];
 } offer;
 
 static offer offer_to(const colour_prior *self, const hpgc_branch *set, int side)
 {
     const int open = __builtin_ctzll((uint64_t)set->count);
-    int usable[1 + HPGC_MAX_COMPONENTS] = {side};
-    offer made = {self->weights[side] > 0};
+    offer made = {self->weights[side] > 0, {side}};
+    int *usable = made.planes;
     double sure = self->weights[side];
     for (int bit = 0; bit < self->gaussians; bit++)
         if (bit < open || (set->first >> bit & 1) == side) {
@@ -43,18 +45,19 @@ static offer offer_to(const colour_prior *self, const hpgc_branch *set, int side
         }
     for (int i = 0; i < made.count; i++) {
         const bool unsure = usable[i] >= SIDES && usable[i] < SIDES + open;
-        made.planes[i] = self->planes + usable[i] * self->pixels;
         made.extras[i] = (float)log(sure + (unsure ? self->weights[usable[i]] : 0));
     }
     return made;
 }
 
-static void take_cheapest(const offer *offered, int64_t first, int64_t length, float *costs)
+static void take_cheapest(const colour_prior *self, const offer *offered, int64_t first,
+                          int64_t length, float *costs)
 {
     for (int64_t i = 0; i < length; i++)
         costs[i] = INFINITY;
     for (int k = 0; k < offered->count; k++) {
-        const float *own = offered->planes[k] + first, extra = offered->extras[k];
+        const float *own = self->planes + offered->planes[k] * self->pixels + first;
+        const float extra = offered->extras[k];
         for (int64_t i = 0; i < length; i++)
             costs[i] = own[i] + extra < costs[i] ? own[i] + extra : costs[i];
     }
@@ -79,7 +82,7 @@ static bool bound(void *context, const hpgc_branch *set, hpgc_bound *terms)
         float costs[SIDES][STRIP_LENGTH];
         int64_t constant = 0;
         for (int side = 0; side < SIDES; side++)
-            take_cheapest(&offers[side], first, length, costs[side]);
+            take_cheapest(self, &offers[side], first, length, costs[side]);
         for (int64_t i = 0; i < length; i++) {
             const int32_t background = whole_cost(unit * costs[0][i]);
             const int32_t object = whole_cost(unit * (costs[1][i] + leaning[i]));

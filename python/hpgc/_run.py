@@ -192,7 +192,9 @@ class Run:
             except BaseException as error:
                 self._errors.append(error)
 
-    def _guard(self, function: Callable[..., object], counts: bool = False) -> Callable[..., object]:
+    def _guard(
+        self, function: Callable[..., object], counts: bool = False
+    ) -> Callable[..., object]:
         def guarded(*arguments: Any) -> object:
             try:
                 result = None if self._errors else function(*arguments)

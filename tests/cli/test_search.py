@@ -36,4 +36,7 @@ def test_a_time_limit_gives_a_mask_and_the_gap(segment, photograph):
 
 def test_the_colour_search_is_never_above_grabcut(segment, photograph):
     box = "--box", "150,200,90,70"
-    assert segment(photograph, *box, "-m", "colour-search")["energy"] <= segment(photograph, *box)["energy"]
+    assert (
+        segment(photograph, *box, "-m", "colour-search")["energy"]
+        <= segment(photograph, *box)["energy"]
+    )

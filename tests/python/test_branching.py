@@ -61,7 +61,9 @@ def test_a_trillion_hypotheses_are_never_stored():
     target = 777_123_456_789
 
     def bound(branch):
-        return hpgc.Bound(1, 0, max(branch.first - target, target - branch.first - branch.count + 1, 0))
+        return hpgc.Bound(
+            1, 0, max(branch.first - target, target - branch.first - branch.count + 1, 0)
+        )
 
     found = hpgc.branch_and_mincut((2, 2), 10**12, bound, weights=1, guess=hpgc.Branch(target + 9))
     assert (found.best.first, found.energy, found.hypotheses) == (target, 0, 10**12)
@@ -121,5 +123,7 @@ def test_a_flat_picture_has_no_object():
 
 def test_the_manuals_example_runs(root):
     names = {}
-    exec(re.search(r"```python\n(.*?)```", (root / "docs/branching.md").read_text(), re.S)[1], names)
+    exec(
+        re.search(r"```python\n(.*?)```", (root / "docs/branching.md").read_text(), re.S)[1], names
+    )
     assert names["found"].best.first == 120
