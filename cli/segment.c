@@ -17,6 +17,7 @@ typedef struct segment_settings {
     settings common;
     hpgc_segmenter model;
     box_setting box;
+    shape_settings shapes;
     const char *seeds, *lasso, *probabilities, *truth, *overlay, *cutout;
 } segment_settings;
 
@@ -47,14 +48,15 @@ static const setting SEGMENT_OPTIONS[] = {
      "or coloured strokes, the darkest for the background"},
     {"lasso", 0, "FILE", parse_input, FIELD(lasso), "a mask, outside which all is background"},
     {"method", 'm', "NAME", parse_choice, FIELD(model.method),
-     "auto (default: grabcut with a box or a lasso, else cut),\n"
+     "auto (default: grabcut with a box or a lasso, else cut;\n"
+     "shape with --shapes),\n"
      "cut, grabcut, random-walker, shortest-path, watershed,\n"
      "power-watershed, chan-vese, shape or colour-search",
      hpgc_segment_method_name},
     {"probabilities", 0, "FILE", parse_input, FIELD(probabilities),
      "in place of --regional: the object's, or a channel for each class"},
     {"components", 0, "N", parse_count, FIELD(model.components), "of each mixture (5)"},
-    {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most times that grabcut learns (6)"},
+    {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most times that grabcut learns (6);\nhow often shape does (2)"},
     {"band", 0, "N", parse_count, FIELD(model.band),
      "APPROXIMATE: cut a smaller copy, and then only\nN pixels around its boundary"},
     {"time-limit", 0, "SECONDS", parse_positive, FIELD(model.time_limit),
@@ -68,8 +70,9 @@ static const setting SEGMENT_OPTIONS[] = {
 typedef struct segmenting_job {
     picture scene, chances;
     hpgc_segmenter model;
-    uint8_t *labels, *seeds, *inside, *truth; /* one block */
+    uint8_t *labels, *seeds, *inside, *truth, *outlined; /* one block */
     float *scaled;
+    shape_prior prior;
     hpgc_segmented result;
 } segmenting_job;
 
@@ -102,11 +105,12 @@ static hpgc_status read_marks(const segment_settings *given, segmenting_job *sel
     if (given->box.dimensions && given->box.dimensions != self->scene.image.dimensions)
         return FAIL(HPGC_INVALID, "the box has %d dimensions, but the image has %d",
                     given->box.dimensions, self->scene.image.dimensions);
-    if (!(self->labels = calloc((size_t)pixels, 4)))
+    if (!(self->labels = calloc((size_t)pixels, 5)))
         return FAIL(HPGC_NO_MEMORY, "out of memory for the labels");
     self->seeds = self->labels + pixels;
     self->inside = self->seeds + pixels;
     self->truth = self->inside + pixels;
+    self->outlined = self->truth + pixels;
     self->model.box = given->box.dimensions ? given->box.numbers : NULL;
     self->model.seeds = (hpgc_array){given->seeds || given->lasso ? self->seeds : NULL, HPGC_UINT8};
     self->model.lasso = (hpgc_array){given->lasso ? self->inside : NULL, HPGC_UINT8};
@@ -141,6 +145,11 @@ static void score(const segmenting_job *self, json_t *report)
     for (int axis = 0; given && axis < scene->dimensions; axis++)
         scored *= lesser(given[axis] + given[scene->dimensions + axis], scene->shape[axis]) -
                   greater(given[axis], 0);
+    int64_t shared = 0;
+    for (int64_t v = 0; v < pixels; v++)
+        shared += self->labels[v] && self->truth[v] > (trimap ? UNSCORED : 0);
+    if (self->result.classes == 2)
+        json_object_set_new(report, "overlap", json_real(wrong ? (double)shared / (double)(shared + wrong) : 1));
     json_object_set_new(report, "wrong_pixels", json_integer(wrong));
     json_object_set_new(report, "error", json_real((double)wrong / (double)scored));
 }
@@ -173,14 +182,23 @@ static hpgc_status segment_file(const segment_settings *given, segmenting_job *s
     for (rendering kind = 0; kind < RENDERINGS; kind++)
         if (paths[kind])
             TRY(check_rendering(paths[kind], kind, &self->scene));
+    if (given->shapes.mask)
+        TRY(check_rendering(given->shapes.mask, MASK, &self->scene));
     TRY(read_marks(given, self));
+    if (given->shapes.folder)
+        TRY(read_shapes(&given->shapes, &given->common.run, &self->prior));
+    self->model.shapes = self->prior.shapes;
     double seconds;
     TRY(time_repeats(&given->common, solve, self, &seconds));
+    if (self->model.shapes)
+        TRY(draw_shape(&given->shapes, &self->prior, &self->result.shape, &self->scene, self->labels, self->outlined));
     for (rendering kind = 0; kind < RENDERINGS; kind++)
         if (paths[kind])
-            TRY(write_rendering(paths[kind], kind, &self->scene, self->labels,
+            TRY(write_rendering(paths[kind], kind, &self->scene, kind == OVERLAY && self->model.shapes ? self->outlined : self->labels,
                                 self->result.classes));
     describe(self, report);
+    if (self->model.shapes)
+        describe_shape(&self->prior, &self->result.shape, report);
     if (given->truth)
         score(self, report);
     json_object_set_new(report, "seconds", json_real(seconds));
@@ -194,9 +212,21 @@ static hpgc_status run_segment(const settings *chosen, json_t *report)
     const hpgc_status status = segment_file(given, &self, report);
     hpgc_picture_close(&self.scene);
     hpgc_picture_close(&self.chances);
+    close_shapes(&self.prior);
     free(self.labels);
     free(self.scaled);
     return status;
+}
+
+static hpgc_status check_segment(const settings *chosen)
+{
+    const segment_settings *given = (const segment_settings *)chosen;
+    const hpgc_shape_range *range = &given->shapes.range;
+    if (!given->shapes.folder &&
+        (given->model.method == HPGC_SEGMENT_SHAPE || given->shapes.mask ||
+         range->least_scale != 0 || range->rotation != 0 || range->no_mirroring))
+        return FAIL(HPGC_INVALID, "the shape method and its options need --shapes FOLDER");
+    return HPGC_OK;
 }
 
 const command SEGMENT_COMMAND = {
@@ -207,8 +237,9 @@ const command SEGMENT_COMMAND = {
     "-o writes the mask, 0 and 255, or each pixel's class if there are more than two, "
     "as\n" PICTURE_EXTENSIONS ".\n\n"
     "Example: hpgc segment photo.jpg --box 110,100,260,270 -o mask.png --cutout object.png",
-    {{SEGMENT_OPTIONS}, {TERM_OPTIONS, FIELD(model)}, {RUNTIME_OPTIONS}},
+    {{SEGMENT_OPTIONS}, {TERM_OPTIONS, FIELD(model)}, {SHAPE_OPTIONS, FIELD(shapes)}, {RUNTIME_OPTIONS}},
     sizeof(segment_settings),
     run_segment,
     print_members,
+    .check = check_segment,
 };

@@ -4,6 +4,7 @@
 
 #include <hpgc/segment.h>
 
+#include "cli/command.h"
 #include "formats/picture.h"
 #include "vision/image.h"
 
@@ -33,5 +34,30 @@ hpgc_status check_rendering(const char *path, rendering kind, const picture *sce
 
 hpgc_status write_rendering(const char *path, rendering kind, const picture *scene,
                             const uint8_t *labels, int classes);
+
+typedef struct shape_settings {
+    const char *folder, *mask;
+    hpgc_shape_range range;
+} shape_settings;
+
+extern const setting SHAPE_OPTIONS[];
+
+typedef struct shape_prior {
+    hpgc_shapes *shapes;
+    struct dirent **names;
+    int count;
+    double seconds; /* to make the tree */
+} shape_prior;
+
+/* Close it whether or not this succeeds. */
+hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options, shape_prior *self);
+void close_shapes(shape_prior *self);
+
+/* Writes the shape's mask if it is wanted. `outlined` gets the labels with its outline on top. */
+hpgc_status draw_shape(const shape_settings *given, const shape_prior *self,
+                       const hpgc_placed_shape *placed, const picture *scene, const uint8_t *labels,
+                       uint8_t *outlined);
+
+void describe_shape(const shape_prior *self, const hpgc_placed_shape *placed, json_t *report);
 
 #endif

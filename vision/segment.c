@@ -34,7 +34,7 @@ static const method_row METHODS[] = {
     [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed", hpgc_spread_seeds, SEEDED},
 
     [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese", hpgc_chan_vese, SEARCH | BINARY | DIAGONAL},
-    [HPGC_SEGMENT_SHAPE] = {"shape"},
+    [HPGC_SEGMENT_SHAPE] = {"shape", hpgc_search_shapes, BINARY | SEARCH | DIAGONAL},
     [HPGC_SEGMENT_COLOUR_SEARCH] = {"colour-search", hpgc_colour_search,
                                     SEARCH | BINARY | DIAGONAL},
 };
@@ -102,6 +102,8 @@ static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *meth
         return FAIL(HPGC_INVALID, "the %s method takes no band", method->name);
     if (!(method->traits & SEARCH) && asked->time_limit > 0)
         return FAIL(HPGC_INVALID, "the %s method takes no time limit", method->name);
+    if (asked->method != HPGC_SEGMENT_SHAPE && asked->shapes)
+        return FAIL(HPGC_INVALID, "the %s method takes no shapes", method->name);
     if (!given && (asked->regional == HPGC_REGIONAL_PROBABILITIES || asked->classes))
         return FAIL(HPGC_INVALID, "the probabilities are missing");
     if (given && asked->regional && asked->regional != HPGC_REGIONAL_PROBABILITIES)
@@ -117,6 +119,8 @@ hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *pictur
     hpgc_segmenter *own = &task->asked;
     TRY(hpgc_image_of(picture, "the picture", &task->edges.picture.view));
     TRY(check_ranges(own));
+    if (own->method == HPGC_SEGMENT_AUTO && own->shapes)
+        own->method = HPGC_SEGMENT_SHAPE;
     if (own->method == HPGC_SEGMENT_AUTO)
         own->method = (own->box || own->lasso.data) && !own->probabilities.data
                           ? HPGC_SEGMENT_GRABCUT

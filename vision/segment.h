@@ -32,6 +32,8 @@ segment_function hpgc_chan_vese, hpgc_colour_search;
 /* The random walker, the shortest-path forest and both watersheds. */
 segment_function hpgc_spread_seeds;
 
+segment_function hpgc_search_shapes;
+
 /* Checks the picture and the request, reading no pixels. */
 hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
                                     const hpgc_segmenter *asked);

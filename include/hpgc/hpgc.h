@@ -19,6 +19,7 @@
 #include <hpgc/pose.h>
 #include <hpgc/profile.h>
 #include <hpgc/segment.h>
+#include <hpgc/shapes.h>
 #include <hpgc/status.h>
 #include <hpgc/stereo.h>
 

@@ -12,6 +12,7 @@
 
 #include <hpgc/image.h>
 #include <hpgc/options.h>
+#include <hpgc/shapes.h>
 #include <hpgc/status.h>
 
 HPGC_BEGIN_DECLS
@@ -23,7 +24,7 @@ enum { HPGC_UNMARKED, HPGC_BACKGROUND, HPGC_OBJECT };
 #define HPGC_MAX_COMPONENTS 16
 
 typedef enum hpgc_segment_method {
-    HPGC_SEGMENT_AUTO,    /* GRABCUT with a box or a lasso, and else CUT */
+    HPGC_SEGMENT_AUTO,    /* SHAPE with shapes, GRABCUT with a box or a lasso, and else CUT */
     HPGC_SEGMENT_CUT,     /* Boykov and Jolly 2001: exact for two classes, expansion for more */
     HPGC_SEGMENT_GRABCUT, /* Rother et al. 2004: cuts, and mixtures learnt from them, by turns */
     HPGC_SEGMENT_RANDOM_WALKER,
@@ -76,13 +77,14 @@ typedef struct hpgc_segmenter {
     /* Rewards boundaries where the object is brighter than its outside; if negative, darker. */
     double flux;
 
-    int rounds; /* GRABCUT learns its mixtures at most this often: 6 by default */
+    int rounds; /* GRABCUT learns its mixtures at most this often (6); SHAPE its looks (2) */
     /* APPROXIMATE: CUT solves a smaller copy, and then only this many pixels around its boundary.
      */
     int band;
 
     /* Seconds after which CHAN_VESE, SHAPE and COLOUR_SEARCH give the best mask so far. */
     double time_limit;
+    const hpgc_shapes *shapes; /* for SHAPE */
 } hpgc_segmenter;
 
 typedef struct hpgc_segmented {
@@ -99,6 +101,7 @@ typedef struct hpgc_segmented {
     int64_t hypothesis; /* the index of the best */
     double gap;         /* no hypothesis has an energy that is lower by more than this */
     double means[2];    /* CHAN_VESE: the background's and the object's */
+    hpgc_placed_shape shape; /* SHAPE: the best */
 } hpgc_segmented;
 
 /* `labels` gets a byte for each pixel: 0 for background, 1 for the object. `result` may be NULL. */

@@ -27,6 +27,7 @@ from hpgc.labelling import Labeller, Labelling, Model, energy, fuse, label
 from hpgc.posing import Placement, Pose, figure, pose, pose_from_costs
 from hpgc.profiling import profile
 from hpgc.segmentation import Scribbler, Segmented, segment
+from hpgc.shapes import PlacedShape, Shapes
 from hpgc.walking import segment_chances
 
 __all__ = [
@@ -50,11 +51,13 @@ __all__ = [
     "Network",
     "NotSolvedError",
     "Options",
+    "PlacedShape",
     "Placement",
     "Pose",
     "Scribbler",
     "Searched",
     "Segmented",
+    "Shapes",
     "StereoErrors",
     "StereoStream",
     "TooLargeError",

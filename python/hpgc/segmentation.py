@@ -13,6 +13,7 @@ from hpgc._handle import Handle
 from hpgc._images import hpgc_image, image_of
 from hpgc._library import Enum, Struct, declare, fitting
 from hpgc._run import Options, Run, Unpack, hpgc_options, keeping_best
+from hpgc.shapes import PlacedShape, Shapes, hpgc_placed_shape
 
 SegmentMethod = Literal[
     "auto",
@@ -63,6 +64,7 @@ class hpgc_segmenter(Struct):
         ("rounds", c_int),
         ("band", c_int),
         ("time_limit", c_double),
+        ("shapes", c_void_p),
     )
 
 
@@ -79,6 +81,7 @@ class hpgc_segmented(Struct):
         ("hypothesis", c_int64),
         ("gap", c_double),
         ("means", c_double * 2),
+        ("shape", hpgc_placed_shape),
     )
 
 
@@ -113,11 +116,19 @@ class Segmented:
     """No hypothesis has an energy that is lower by more than this."""
     means: list[float]
     """For "chan-vese", the background's and the object's."""
+    shape: PlacedShape | None
+    """For "shape", the best; `Shapes.draw` gives its mask."""
 
     @property
     def mask(self) -> Array:
         """True but for the background."""
         return np.asarray(self.labels != 0)
+
+
+def _segmented(labels: Array, result: hpgc_segmented) -> Segmented:
+    fields = result.unpack()
+    fields["shape"] = PlacedShape(**fields["shape"]) if fields["method"] == "shape" else None
+    return Segmented(labels, **fields)
 
 
 def _pixels(values: ArrayLike | None, name: str, *shapes: Shape) -> hpgc_array:
@@ -175,6 +186,7 @@ def segment(
     rounds: int | None = None,
     band: int | None = None,
     time_limit: float | None = None,
+    shapes: Shapes | None = None,
     spacing: Sequence[float] | None = None,
     colour: bool | None = None,
     **options: Unpack[Options],
@@ -191,12 +203,15 @@ def segment(
     smoothness: the cost of a pixel's length of boundary, where there is no contrast.
     sigma: the difference in colour from which boundaries are cheap, in the picture's units.
     flux: keeps thin objects that are brighter than their outside; if negative, darker.
-    rounds: the most times that "grabcut" learns its mixtures.
+    rounds: the most times that "grabcut" learns its mixtures; how often "shape" learns.
     band: APPROXIMATE: cuts a smaller copy, and then only this many pixels around its boundary.
     time_limit: seconds after which a search gives its best mask so far, and the `gap`.
+    shapes: the examples for "shape", which "auto" then is.
     spacing: between elements along each of ([Z,] Y, X).
     colour: whether the last axis is channels; by default, if it is a third or fourth of up to 4.
     """
+    if shapes is not None and not isinstance(shapes, Shapes):
+        raise TypeError("shapes must be an hpgc.Shapes, made from the example masks")
     values = numbers(image, "image")
     picture = image_of(values, "image", colour=colour, spacing=spacing)
     shape = values.shape[: picture.dimensions]
@@ -217,14 +232,15 @@ def segment(
         rounds=rounds,
         band=band,
         time_limit=time_limit,
+        shapes=None if shapes is None else shapes.address,
     )
     labels, result = np.empty(shape, np.uint8), hpgc_segmented()
     with (
-        keeping_best(lambda: Segmented(labels, **result.unpack()) if result.hypotheses else None),
+        keeping_best(lambda: _segmented(labels, result) if result.hypotheses else None),
         Run(options) as run,
     ):
         _segment(picture, request, run.options, labels.ctypes.data, result)
-    return Segmented(labels, **result.unpack())
+    return _segmented(labels, result)
 
 
 class Scribbler:
@@ -269,4 +285,4 @@ class Scribbler:
         labels, result = np.empty(self.shape, np.uint8), hpgc_segmented()
         with Run({**self._options, **options}) as run:
             self._handle.call(_solve, run.options, labels.ctypes.data, result)
-        return Segmented(labels, **result.unpack())
+        return _segmented(labels, result)

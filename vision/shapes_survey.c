@@ -1,0 +1,212 @@
+/*
+ * The misfit of a placed shape: how little of its outline lies along edges that run its way, and
+ * how little of its inside looks like the object. Without it the smallest shape would always win,
+ * having the shortest boundary to pay for.
+ *
+ * Both parts are sums of marks under a fixed number of samples. Neighbouring positions read
+ * neighbouring bytes, so one vector sums a row of a block, and four marks add up within a byte.
+ * Only each block's least is kept.
+ */
+#include "runtime/status.h"
+#include "vision/shapes_search.h"
+
+/* A shape may stick out of the picture by this part of it. */
+enum { MARGIN_PARTS = 25, FIGURES_AT_ONCE = 16 };
+
+static const double MOST_HYPOTHESES = 2e10;
+
+typedef uint8_t mark_row __attribute__((vector_size(BLOCK)));
+typedef uint16_t sum_row __attribute__((vector_size(2 * BLOCK)));
+
+/* A figure's samples as offsets into the marks, and what each mark takes off the misfit. */
+typedef struct stamp {
+    int32_t offsets[2 * SAMPLES];
+    window extent;
+    int16_t edge_weight, looks_weight;
+} stamp;
+
+similarity hpgc_similarity_of(const shape_search *self, int64_t index, double x, double y)
+{
+    const hpgc_shapes *shapes = self->shapes;
+    const int attitude = (int)(index / shapes->count), turn = attitude % self->angles;
+    const int hand = attitude / self->angles / self->scales, upright = self->angles / 2;
+    const double scale =
+        self->least_scale * pow(self->scale_step, attitude / self->angles % self->scales);
+    const double step = (double)self->squares.step;
+    return (similarity){scale * shapes->median_size / shapes->canvas_size,
+                        (turn - upright) * self->angle_step, hand,
+                        (x - self->squares.margin[X] + 0.5) * step - 0.5,
+                        (y - self->squares.margin[Y] + 0.5) * step - 0.5};
+}
+
+/* For values well within 2^20 of 0. */
+INLINE int32_t nearest_whole(double value)
+{
+    return (int32_t)(value + (0x100000 + 0.5)) - 0x100000;
+}
+
+static stamp stamp_of(const shape_search *self, int64_t index)
+{
+    const board *squares = &self->squares;
+    const example *shape = &self->shapes->examples[index % self->shapes->count];
+    const similarity to = hpgc_similarity_of(self, index, 0, 0);
+    const double zoom = fmin(to.zoom / (double)squares->step, 1000), flip = to.mirrored ? -1 : 1;
+    const double c = cos(to.angle) * zoom, s = sin(to.angle) * zoom;
+    const int64_t area = (int64_t)squares->size[X] * squares->size[Y];
+    stamp made = {.extent = {{0, 0}, {1, 1}}};
+    for (int i = 0; i < 2 * SAMPLES; i++) {
+        const shape_sample *from = &shape->samples[i];
+        const int32_t at[] = {nearest_whole(c * flip * from->x - s * from->y),
+                              nearest_whole(s * flip * from->x + c * from->y)};
+        const int64_t offset = (int64_t)at[Y] * squares->size[X] + at[X];
+        const int32_t direction = nearest_whole((flip * from->normal + to.angle) * DIRECTIONS / M_PI);
+        made.offsets[i] = (int32_t)(offset + (i < SAMPLES ? direction & (DIRECTIONS - 1) : DIRECTIONS) * area);
+        for (int axis = X; axis <= Y; axis++) {
+            made.extent.low[axis] = (int32_t)lesser(made.extent.low[axis], at[axis]);
+            made.extent.high[axis] = (int32_t)greater(made.extent.high[axis], at[axis] + 1);
+        }
+    }
+    const double size = to.zoom * self->shapes->canvas_size / self->size;
+    made.edge_weight = (int16_t)fmin(EDGE_WEIGHT * size, INT16_MAX);
+    made.looks_weight = (int16_t)fmin(LOOKS_WEIGHT * size * size, INT16_MAX);
+    return made;
+}
+
+INLINE void sum_marks(const uint8_t *marks, const int32_t *offsets, int16_t sums[BLOCK])
+{
+    sum_row all = {0};
+    for (int i = 0; i < SAMPLES; i += 4) {
+        mark_row four = {0}, one;
+        UNROLLED
+        for (int j = 0; j < 4; j++) {
+            memcpy(&one, marks + offsets[i + j], sizeof one);
+            four += one;
+        }
+        all += __builtin_convertvector(four, sum_row);
+    }
+    memcpy(sums, &all, sizeof all);
+}
+
+/* For a window no wider than a block. */
+static int32_t least_within(const board *squares, const stamp *shape, window part)
+{
+    int32_t scores[BLOCK] = {0}, best = 0;
+    for (int64_t y = part.low[Y]; y < part.high[Y]; y++) {
+        const uint8_t *marks = squares->marks + y * squares->size[X] + part.low[X];
+        int16_t edges[BLOCK], looks[BLOCK];
+        sum_marks(marks, shape->offsets, edges);
+        sum_marks(marks, shape->offsets + SAMPLES, looks);
+        for (int i = 0; i < BLOCK; i++) {
+            const int32_t score = shape->edge_weight * edges[i] + shape->looks_weight * looks[i];
+            scores[i] = score > scores[i] ? score : scores[i];
+        }
+    }
+    for (int i = 0; i < part.high[X] - part.low[X]; i++)
+        best = scores[i] > best ? scores[i] : best;
+    return shape->edge_weight * squares->usual_edge +
+           shape->looks_weight * (SAMPLES * FULL_MARK / 2) - best;
+}
+
+static int32_t *misfit_of_block(const board *squares, const figure *placed, int32_t x, int32_t y)
+{
+    const window all = blocks_of(placed->positions);
+    return &squares->misfits[placed->first_block +
+                             (int64_t)(y - all.low[Y]) * (all.high[X] - all.low[X]) + x - all.low[X]];
+}
+
+int32_t hpgc_least_misfit(const shape_search *self, int64_t index, window within, bool exactly)
+{
+    const figure *placed = &self->squares.figures[index];
+    const window part = overlap_of(within, placed->positions), blocks = blocks_of(part);
+    if (!positions_in(part))
+        return INT32_MAX;
+    if (positions_in(part) == positions_in(placed->positions))
+        return placed->least;
+    if (exactly) {
+        const stamp shape = stamp_of(self, index);
+        return least_within(&self->squares, &shape, part);
+    }
+    int64_t least = INT32_MAX;
+    for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
+        for (int32_t x = blocks.low[X]; x < blocks.high[X]; x++)
+            least = lesser(least, *misfit_of_block(&self->squares, placed, x, y));
+    return (int32_t)least;
+}
+
+static void survey(void *context, int64_t first, int64_t end, int worker)
+{
+    const shape_search *self = context;
+    for (int64_t index = first; index < end; index++) {
+        figure *placed = &self->squares.figures[index];
+        if (!positions_in(placed->positions) || hpgc_run_cancelled(self->task->call, worker))
+            continue;
+        const stamp shape = stamp_of(self, index);
+        const window blocks = blocks_of(placed->positions);
+        placed->least = INT32_MAX;
+        for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
+            for (int32_t x = blocks.low[X]; x < blocks.high[X]; x++) {
+                const window block = {{x * BLOCK, y * BLOCK}, {(x + 1) * BLOCK, (y + 1) * BLOCK}};
+                const int32_t least =
+                    least_within(&self->squares, &shape, overlap_of(block, placed->positions));
+                *misfit_of_block(&self->squares, placed, x, y) = least;
+                placed->least = (int32_t)lesser(placed->least, least);
+            }
+    }
+}
+
+hpgc_status hpgc_survey_board(shape_search *self)
+{
+    hpgc_run_report(self->task->call, "fitting shapes", 0);
+    TRY(hpgc_mark_board(self));
+    return hpgc_run_pieces(self->task->call, "survey", self->figures, FIGURES_AT_ONCE, survey, self);
+}
+
+static void place(void *context, int64_t first, int64_t end, int worker)
+{
+    const shape_search *self = context;
+    const int32_t *size = self->squares.size;
+    (void)worker;
+    for (int64_t index = first; index < end; index++) {
+        const window extent = stamp_of(self, index).extent;
+        self->squares.figures[index].positions =
+            (window){{-extent.low[X], -extent.low[Y]},
+                     {size[X] - extent.high[X] + 1, size[Y] - extent.high[Y] + 1}};
+    }
+}
+
+void hpgc_clear_board(board *squares)
+{
+    hpgc_release(squares->marks);
+    hpgc_release(squares->figures);
+    hpgc_release(squares->misfits);
+    *squares = (board){0};
+}
+
+hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
+{
+    run *call = self->task->call;
+    board *squares = &self->squares;
+    hpgc_clear_board(squares);
+    squares->step = step;
+    for (int axis = X; axis <= Y; axis++) {
+        const int32_t inner = (int32_t)divide_up(view_of(self->task)->size[axis], step);
+        squares->margin[axis] = inner / MARGIN_PARTS;
+        squares->size[axis] = inner + 2 * squares->margin[axis];
+    }
+    TRY(ALLOCATE(call->account, self->figures, squares->figures));
+    TRY(hpgc_run_pieces(call, "place", self->figures, FIGURES_AT_ONCE, place, self));
+    int64_t blocks = 0, hypotheses = 0;
+    for (figure *each = squares->figures; each < squares->figures + self->figures; each++) {
+        each->first_block = blocks;
+        hypotheses += positions_in(each->positions);
+        blocks += positions_in(each->positions) ? positions_in(blocks_of(each->positions)) : 0;
+    }
+    if ((double)hypotheses > MOST_HYPOTHESES)
+        return FAIL(HPGC_TOO_LARGE,
+                    "there are %.3g hypotheses, and the most is %g: narrow the scales or the rotation",
+                    (double)hypotheses, MOST_HYPOTHESES);
+    TRY(ALLOCATE(call->account, blocks + 1, squares->misfits));
+    return ALLOCATE(call->account,
+                    (int64_t)(DIRECTIONS + 1) * squares->size[X] * squares->size[Y] + BLOCK,
+                    squares->marks);
+}
