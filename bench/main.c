@@ -18,12 +18,13 @@ static const hpgc_lattice SMALL[] = {{2, {32, 32}, 4}, {2, {40, 70}, 8}, {3, {9,
 static void print_usage(void)
 {
     puts(
-        "Usage: hpgc_bench [--smoke] [FILE | FOLDER]...\n"
+        "Usage: hpgc_bench [--smoke] [--shapes FOLDER] [FILE | FOLDER]...\n"
         "Times every scheduler and thread count, and libmaxflow if it was there to build with, on\n"
         "files that 'hpgc cut' reads. Without files, on generated grids, strokes and models.\n"
         "On a PNG or PNM picture, it times branch-and-mincut.\n"
         "Threads are pinned, and every exact answer is checked.\n\n"
-        "  --smoke  run everything once, with small generated grids");
+        "  --smoke   run everything once, with small generated grids\n"
+        "  --shapes  the files are pictures, to be searched for this folder's PNG masks");
 }
 
 static void add_generated(bool smoke)
@@ -32,7 +33,7 @@ static void add_generated(bool smoke)
         add_cuts((recipe){.lattice = smoke ? SMALL[i] : LARGE[i]}, smoke);
     add_strokes(smoke ? 200 : 1080, smoke ? 200 : 1920);
     add_labellings(smoke);
-    add_searches(NULL, smoke);
+    add_searches(NULL, NULL, smoke);
 }
 
 /* Adds a file, or the graphs in a folder, to `found`. */
@@ -54,10 +55,13 @@ int main(int count, char **arguments)
 {
     static glob_t files;
     bool smoke = false;
+    const char *shapes = NULL;
     bench_start(&count, arguments, print_usage);
     for (int i = 1; i < count; i++) {
         if (strcmp(arguments[i], "--smoke") == 0) {
             smoke = true;
+        } else if (strcmp(arguments[i], "--shapes") == 0 && i + 1 < count) {
+            shapes = arguments[++i];
         } else if (!find_files(arguments[i], &files)) {
             fprintf(stderr, "hpgc_bench: '%s' is no option, file or folder of graphs\n",
                     arguments[i]);
@@ -65,8 +69,8 @@ int main(int count, char **arguments)
         }
     }
     for (size_t i = 0; i < files.gl_pathc; i++)
-        if (hpgc_is_display_path(files.gl_pathv[i]))
-            add_searches(files.gl_pathv[i], smoke);
+        if (shapes || hpgc_is_display_path(files.gl_pathv[i]))
+            add_searches(files.gl_pathv[i], shapes, smoke);
         else
             add_cuts((recipe){files.gl_pathv[i]}, smoke);
     if (smoke || !files.gl_pathc)

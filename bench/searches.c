@@ -2,23 +2,27 @@
  * Branch-and-mincut, beside the same best-first search (tree, bounds, estimates and first guess)
  * with every bound cut from scratch by libmaxflow. The colour prior's box is the picture's middle.
  */
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "bench/subject.h"
 #include "runtime/crew.h"
 #include "runtime/random.h"
 #include "runtime/status.h"
-#include "vision/segment_search.h"
+#include "vision/shapes_search.h"
 
 /* After those, which have parameters called `picture`. */
 #include "formats/picture.h"
 
-enum { SIDE = 48, BY_PEER = 0 };
+enum { SIDE = 48, BY_PEER = 0, MOST_PENDING = 1 << 20 };
 
 typedef struct search_trial {
     const char *path; /* or NULL for a small noisy disc */
     hpgc_segment_method method;
     int threads; /* or BY_PEER */
+    const char *shapes;
 } search_trial;
 
 #if HPGC_HAVE_LIBMAXFLOW
@@ -43,7 +47,7 @@ static void lay_out(peer_search *self, const box *part, arena *block)
     CARVE(block, half * pixels, self->graph.edges);
     CARVE(block, pixels, self->terms.costs);
     CARVE(block, pixels, self->labels);
-    CARVE(block, self->tree->root.count, self->pending);
+    CARVE(block, MOST_PENDING, self->pending);
     solver_shape shape = {.neighbours = neighbours};
     FOR_EACH_AXIS (axis)
         shape.size[axis] = part->high[axis] - part->low[axis];
@@ -89,7 +93,7 @@ static hpgc_searched search_by_peer(peer_search *self)
     if (tree->guess)
         best = (waiting){*tree->guess, bound_by_peer(self, tree->guess)};
     pending[0] = (waiting){tree->root, INT64_MIN};
-    while (count) {
+    while (count && count < MOST_PENDING - HPGC_MAX_CHILDREN) {
         waiting *lowest = pending;
         for (int64_t i = 1; i < count; i++)
             lowest = beats(&pending[i], lowest) ? &pending[i] : lowest;
@@ -173,6 +177,45 @@ static hpgc_status time_colours(bench_state *state, const search_trial *self, se
     return status;
 }
 
+static hpgc_status read_examples(const char *folder, hpgc_shapes **shapes)
+{
+    char pattern[PATH_MAX];
+    glob_t names;
+    snprintf(pattern, sizeof pattern, "%s/*.png", folder);
+    if (glob(pattern, 0, NULL, &names) != 0)
+        return FAIL(HPGC_IO, "%s has no PNG files", folder);
+    const size_t count = names.gl_pathc;
+    picture *files = calloc(count, sizeof *files);
+    hpgc_image *masks = calloc(count, sizeof *masks);
+    hpgc_status status = files && masks ? HPGC_OK : FAIL(HPGC_NO_MEMORY, "out of memory");
+    for (size_t i = 0; status == HPGC_OK && i < count; i++) {
+        status = hpgc_picture_open(names.gl_pathv[i], &files[i]);
+        masks[i] = files[i].image;
+    }
+    if (status == HPGC_OK)
+        status = hpgc_shapes_create(masks, (int)count, NULL, NULL, shapes);
+    for (size_t i = 0; files && i < count; i++)
+        hpgc_picture_close(&files[i]);
+    free(files);
+    free(masks);
+    globfree(&names);
+    return status;
+}
+
+static hpgc_status time_shapes(bench_state *state, const search_trial *self, segmentation *task)
+{
+    hpgc_shapes *shapes = NULL;
+    shape_search prior;
+    TRY(read_examples(self->shapes, &shapes));
+    task->asked.shapes = shapes;
+    hpgc_status status = hpgc_shape_search_open(&prior, task);
+    if (status == HPGC_OK)
+        status = time_tree(state, self, &prior.planted, task);
+    hpgc_shape_search_close(&prior);
+    hpgc_shapes_free(shapes);
+    return status;
+}
+
 static hpgc_status time_on(bench_state *state, const search_trial *self, const hpgc_image *scene)
 {
     const bool colours = self->method == HPGC_SEGMENT_COLOUR_SEARCH;
@@ -190,7 +233,9 @@ static hpgc_status time_on(bench_state *state, const search_trial *self, const h
     task.call = &call;
     hpgc_status status = hpgc_segmentation_open(&task);
     if (status == HPGC_OK)
-        status = (colours ? time_colours : time_chan_vese)(state, self, &task);
+        status = (self->shapes ? time_shapes
+                  : colours    ? time_colours
+                               : time_chan_vese)(state, self, &task);
     hpgc_segmentation_close(&task);
     hpgc_run_end(&call);
     return status;
@@ -220,16 +265,18 @@ static hpgc_status time_search(bench_state *state, const void *context)
     return status;
 }
 
-void add_searches(const char *path, int rounds)
+void add_searches(const char *path, const char *shapes, int rounds)
 {
-    static const hpgc_segment_method PRIORS[] = {HPGC_SEGMENT_CHAN_VESE,
-                                                 HPGC_SEGMENT_COLOUR_SEARCH};
+    static const hpgc_segment_method PRIORS[] = {HPGC_SEGMENT_CHAN_VESE, HPGC_SEGMENT_COLOUR_SEARCH,
+                                                 HPGC_SEGMENT_SHAPE};
     const char *slash = path ? strrchr(path, '/') : NULL;
     const char *file = slash ? slash + 1 : path ? path : "disc";
     for (size_t i = 0; i < COUNT_OF(PRIORS); i++)
         for (int threads = !HPGC_HAVE_LIBMAXFLOW; threads <= hpgc_threads_allowed(0);
              threads += threads ? threads : 1) {
-            const search_trial one = {path, PRIORS[i], threads};
+            const search_trial one = {path, PRIORS[i], threads, shapes};
+            if ((one.method == HPGC_SEGMENT_SHAPE) != (shapes != NULL))
+                continue;
             char name[256];
             snprintf(name, sizeof name, "%s/%s/%s/threads:%d", hpgc_segment_method_name(PRIORS[i]),
                      file, threads == BY_PEER ? "libmaxflow" : "hpgc", (int)greater(threads, 1));

@@ -46,7 +46,8 @@ hpgc_status check_labels(subject *on);
 /* The benchmarks, each in a file of its own. */
 void add_cuts(recipe made_from, int rounds);
 void add_labellings(bool smoke);
-void add_searches(const char *path, int rounds); /* of a picture, or NULL */
+/* Of a picture, or NULL. Given a folder of PNG masks, only the search for those shapes. */
+void add_searches(const char *path, const char *shapes, int rounds);
 void add_strokes(int64_t height, int64_t width);
 
 #endif

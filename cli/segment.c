@@ -56,7 +56,8 @@ static const setting SEGMENT_OPTIONS[] = {
     {"probabilities", 0, "FILE", parse_input, FIELD(probabilities),
      "in place of --regional: the object's, or a channel for each class"},
     {"components", 0, "N", parse_count, FIELD(model.components), "of each mixture (5)"},
-    {"rounds", 0, "N", parse_count, FIELD(model.rounds), "the most times that grabcut learns (6);\nhow often shape does (2)"},
+    {"rounds", 0, "N", parse_count, FIELD(model.rounds),
+     "the most times that grabcut learns (6);\nhow often shape does (2)"},
     {"band", 0, "N", parse_count, FIELD(model.band),
      "APPROXIMATE: cut a smaller copy, and then only\nN pixels around its boundary"},
     {"time-limit", 0, "SECONDS", parse_positive, FIELD(model.time_limit),
@@ -149,7 +150,8 @@ static void score(const segmenting_job *self, json_t *report)
     for (int64_t v = 0; v < pixels; v++)
         shared += self->labels[v] && self->truth[v] > (trimap ? UNSCORED : 0);
     if (self->result.classes == 2)
-        json_object_set_new(report, "overlap", json_real(wrong ? (double)shared / (double)(shared + wrong) : 1));
+        json_object_set_new(report, "overlap",
+                            json_real(wrong ? (double)shared / (double)(shared + wrong) : 1));
     json_object_set_new(report, "wrong_pixels", json_integer(wrong));
     json_object_set_new(report, "error", json_real((double)wrong / (double)scored));
 }
@@ -191,10 +193,13 @@ static hpgc_status segment_file(const segment_settings *given, segmenting_job *s
     double seconds;
     TRY(time_repeats(&given->common, solve, self, &seconds));
     if (self->model.shapes)
-        TRY(draw_shape(&given->shapes, &self->prior, &self->result.shape, &self->scene, self->labels, self->outlined));
+        TRY(draw_shape(&given->shapes, &self->prior, &self->result.shape, &self->scene,
+                       self->labels, self->outlined));
     for (rendering kind = 0; kind < RENDERINGS; kind++)
         if (paths[kind])
-            TRY(write_rendering(paths[kind], kind, &self->scene, kind == OVERLAY && self->model.shapes ? self->outlined : self->labels,
+            TRY(write_rendering(paths[kind], kind, &self->scene,
+                                kind == OVERLAY && self->model.shapes ? self->outlined
+                                                                      : self->labels,
                                 self->result.classes));
     describe(self, report);
     if (self->model.shapes)
@@ -237,7 +242,10 @@ const command SEGMENT_COMMAND = {
     "-o writes the mask, 0 and 255, or each pixel's class if there are more than two, "
     "as\n" PICTURE_EXTENSIONS ".\n\n"
     "Example: hpgc segment photo.jpg --box 110,100,260,270 -o mask.png --cutout object.png",
-    {{SEGMENT_OPTIONS}, {TERM_OPTIONS, FIELD(model)}, {SHAPE_OPTIONS, FIELD(shapes)}, {RUNTIME_OPTIONS}},
+    {{SEGMENT_OPTIONS},
+     {TERM_OPTIONS, FIELD(model)},
+     {SHAPE_OPTIONS, FIELD(shapes)},
+     {RUNTIME_OPTIONS}},
     sizeof(segment_settings),
     run_segment,
     print_members,

@@ -50,7 +50,8 @@ typedef struct shape_prior {
 } shape_prior;
 
 /* Close it whether or not this succeeds. */
-hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options, shape_prior *self);
+hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options,
+                        shape_prior *self);
 void close_shapes(shape_prior *self);
 
 /* Writes the shape's mask if it is wanted. `outlined` gets the labels with its outline on top. */

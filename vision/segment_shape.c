@@ -69,7 +69,7 @@ static hpgc_status plant(shape_search *self)
     self->misfit_weight = unit * whole_range / (LOOKS_WEIGHT * FULL_MARK * SAMPLES);
     self->constant = 0;
     for (int64_t v = 0; v < view_of(task)->pixels; v++) {
-        self->costs[v] = !task->seeds[v]                 ? (int32_t)(unit / LOOKS_UNIT * self->looks[v])
+        self->costs[v] = !task->seeds[v] ? (int32_t)(unit / LOOKS_UNIT * self->looks[v])
                          : task->seeds[v] == HPGC_OBJECT ? -SEED_COST
                                                          : SEED_COST;
         self->constant += greater(-self->costs[v], 0);
@@ -92,7 +92,8 @@ static bool bound_without_shape(void *context, const hpgc_branch *branch, hpgc_b
 static hpgc_status cut_without_shape(shape_search *self)
 {
     const prior_tree *all = &self->planted;
-    const hpgc_tree one = {all->tree.lattice, all->guess, self, all->tree.split, bound_without_shape, all->arcs};
+    const hpgc_tree one = {all->tree.lattice, all->guess,          self,
+                           all->tree.split,   bound_without_shape, all->arcs};
     hpgc_searched found;
     TRY(hpgc_search_tree(self->task->call, &one, self->task->labels, &found));
     self->task->result.cuts += found.cuts;
@@ -162,7 +163,8 @@ hpgc_status hpgc_search_shapes(segmentation *task)
     hpgc_searched found = {0};
     hpgc_status status = hpgc_shape_search_open(&self, task);
     if (task->asked.time_limit > 0)
-        self.planted.tree.time_limit = fmax(task->asked.time_limit - (seconds_now() - start), DBL_MIN);
+        self.planted.tree.time_limit =
+            fmax(task->asked.time_limit - (seconds_now() - start), DBL_MIN);
     if (status == HPGC_OK)
         status = hpgc_search_planted(&self.planted, task, &found);
     if (found.best.count)

@@ -25,10 +25,10 @@ typedef struct shape_sample {
 } shape_sample;
 
 typedef struct example {
-    int given;      /* its place in the caller's list */
-    double size;    /* the root of its area, in its own pixels */
-    double x, y;    /* its centroid there */
-    int8_t *signed_distances; /* negative inside */
+    int given;                         /* its place in the caller's list */
+    double size;                       /* the root of its area, in its own pixels */
+    double x, y;                       /* its centroid there */
+    int8_t *signed_distances;          /* negative inside */
     shape_sample samples[2 * SAMPLES]; /* the outline's, and then the inside's */
 } example;
 
@@ -64,7 +64,7 @@ hpgc_status hpgc_cluster_shapes(run *call, hpgc_shapes *shapes);
 
 /* From the canvas to a picture. */
 typedef struct similarity {
-    double zoom; /* pixels to a cell */
+    double zoom;  /* pixels to a cell */
     double angle; /* in radians */
     bool mirrored;
     double x, y;

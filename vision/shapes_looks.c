@@ -2,12 +2,17 @@
 #include "runtime/status.h"
 #include "vision/shapes_search.h"
 
-enum { GREYS = 24, COLOURS = 8, ROUGHNESSES = 3, KINDS = COLOURS * COLOURS * COLOURS * ROUGHNESSES };
+enum {
+    GREYS = 24,
+    COLOURS = 8,
+    ROUGHNESSES = 3,
+    KINDS = COLOURS * COLOURS * COLOURS * ROUGHNESSES
+};
 enum { RIM_PARTS = 12 }; /* of the picture, on each side, are taken for background at first */
 
-static const double RARE = 1e-3; /* is added to each kind's frequency */
+static const double RARE = 1e-3;                 /* is added to each kind's frequency */
 static const double FINE = 0.008, BROAD = 0.015; /* radii of blurs, over the object's size */
-static const float SMOOTH = 0.6F, ROUGH = 1.3F; /* over the picture's mean roughness */
+static const float SMOOTH = 0.6F, ROUGH = 1.3F;  /* over the picture's mean roughness */
 
 /* Values for the squares within a board's margins, and as many spare ones. */
 typedef struct sheet {
@@ -66,7 +71,8 @@ static void slope_at(const sheet *on, int64_t x, int64_t y, float slope[2])
 {
     const float *row = on->values + y * on->width, *column = on->values + x;
     slope[X] = row[lesser(x + 1, on->width - 1)] - row[greater(x - 1, 0)];
-    slope[Y] = column[lesser(y + 1, on->height - 1) * on->width] - column[greater(y - 1, 0) * on->width];
+    slope[Y] =
+        column[lesser(y + 1, on->height - 1) * on->width] - column[greater(y - 1, 0) * on->width];
 }
 
 /* Sheets for a board of that step, in one block that begins at the first one's spare values. */

@@ -33,7 +33,7 @@ typedef struct board {
     /* From 0 to FULL_MARK: a plane for edges across each direction, and one for looks. */
     uint8_t *marks;
     int32_t usual_edge;
-    figure *figures; /* the examples in order, for each attitude */
+    figure *figures;  /* the examples in order, for each attitude */
     int32_t *misfits; /* the least in each block of positions */
 } board;
 
@@ -50,7 +50,7 @@ typedef struct shape_search {
     board squares;
 
     prior_tree planted;
-    int32_t *costs;                /* of the looks and the seeds, in the tree's unit */
+    int32_t *costs;                  /* of the looks and the seeds, in the tree's unit */
     int64_t constant, without_shape; /* the second is the least energy of the looks and boundary */
     /* Ramps: the cost of object that far outside the shape, and of background that far inside. */
     int32_t excess[FAR + 1], lack[FAR + 1];

@@ -59,8 +59,10 @@ static stamp stamp_of(const shape_search *self, int64_t index)
         const int32_t at[] = {nearest_whole(c * flip * from->x - s * from->y),
                               nearest_whole(s * flip * from->x + c * from->y)};
         const int64_t offset = (int64_t)at[Y] * squares->size[X] + at[X];
-        const int32_t direction = nearest_whole((flip * from->normal + to.angle) * DIRECTIONS / M_PI);
-        made.offsets[i] = (int32_t)(offset + (i < SAMPLES ? direction & (DIRECTIONS - 1) : DIRECTIONS) * area);
+        const int32_t direction =
+            nearest_whole((flip * from->normal + to.angle) * DIRECTIONS / M_PI);
+        made.offsets[i] =
+            (int32_t)(offset + (i < SAMPLES ? direction & (DIRECTIONS - 1) : DIRECTIONS) * area);
         for (int axis = X; axis <= Y; axis++) {
             made.extent.low[axis] = (int32_t)lesser(made.extent.low[axis], at[axis]);
             made.extent.high[axis] = (int32_t)greater(made.extent.high[axis], at[axis] + 1);
@@ -110,8 +112,9 @@ static int32_t least_within(const board *squares, const stamp *shape, window par
 static int32_t *misfit_of_block(const board *squares, const figure *placed, int32_t x, int32_t y)
 {
     const window all = blocks_of(placed->positions);
-    return &squares->misfits[placed->first_block +
-                             (int64_t)(y - all.low[Y]) * (all.high[X] - all.low[X]) + x - all.low[X]];
+    return &squares
+                ->misfits[placed->first_block +
+                          (int64_t)(y - all.low[Y]) * (all.high[X] - all.low[X]) + x - all.low[X]];
 }
 
 int32_t hpgc_least_misfit(const shape_search *self, int64_t index, window within, bool exactly)
@@ -158,7 +161,8 @@ hpgc_status hpgc_survey_board(shape_search *self)
 {
     hpgc_run_report(self->task->call, "fitting shapes", 0);
     TRY(hpgc_mark_board(self));
-    return hpgc_run_pieces(self->task->call, "survey", self->figures, FIGURES_AT_ONCE, survey, self);
+    return hpgc_run_pieces(self->task->call, "survey", self->figures, FIGURES_AT_ONCE, survey,
+                           self);
 }
 
 static void place(void *context, int64_t first, int64_t end, int worker)
@@ -202,9 +206,10 @@ hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
         blocks += positions_in(each->positions) ? positions_in(blocks_of(each->positions)) : 0;
     }
     if ((double)hypotheses > MOST_HYPOTHESES)
-        return FAIL(HPGC_TOO_LARGE,
-                    "there are %.3g hypotheses, and the most is %g: narrow the scales or the rotation",
-                    (double)hypotheses, MOST_HYPOTHESES);
+        return FAIL(
+            HPGC_TOO_LARGE,
+            "there are %.3g hypotheses, and the most is %g: narrow the scales or the rotation",
+            (double)hypotheses, MOST_HYPOTHESES);
     TRY(ALLOCATE(call->account, blocks + 1, squares->misfits));
     return ALLOCATE(call->account,
                     (int64_t)(DIRECTIONS + 1) * squares->size[X] * squares->size[Y] + BLOCK,

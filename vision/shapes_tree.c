@@ -127,7 +127,8 @@ static bool bound(void *context, const hpgc_branch *branch, hpgc_bound *terms)
     if (!has_one_attitude(self, set))
         return true;
     const window at = set.positions;
-    const double across = (at.high[X] - 1 - at.low[X]) / 2.0, down = (at.high[Y] - 1 - at.low[Y]) / 2.0;
+    const double across = (at.high[X] - 1 - at.low[X]) / 2.0,
+                 down = (at.high[Y] - 1 - at.low[Y]) / 2.0;
     const similarity to = hpgc_similarity_of(self, set.first, at.low[X] + across, at.low[Y] + down);
     const double radius = hypot(across, down) * (double)self->squares.step / to.zoom * TICKS;
     const int slack = radius > 0 ? (int)fmin(radius + ROUNDING, FAR) : 0;
@@ -186,7 +187,7 @@ hpgc_placed_shape hpgc_shape_of_leaf(const shape_search *self, const hpgc_branch
 {
     const example *shape = &self->shapes->examples[set_of(leaf).first % self->shapes->count];
     const similarity to = hpgc_similarity_of_leaf(self, leaf);
-    return (hpgc_placed_shape){shape->given, to.mirrored,
-                               to.zoom * self->shapes->canvas_size / shape->size,
-                               to.angle * 180 / M_PI, to.x, to.y};
+    return (hpgc_placed_shape){
+        shape->given,          to.mirrored, to.zoom * self->shapes->canvas_size / shape->size,
+        to.angle * 180 / M_PI, to.x,        to.y};
 }

@@ -97,10 +97,10 @@ typedef struct hpgc_segmented {
     size_t peak_bytes;
 
     /* For CHAN_VESE, SHAPE and COLOUR_SEARCH, which write their outputs even when CANCELLED. */
-    int64_t hypotheses; /* tried or ruled out */
-    int64_t hypothesis; /* the index of the best */
-    double gap;         /* no hypothesis has an energy that is lower by more than this */
-    double means[2];    /* CHAN_VESE: the background's and the object's */
+    int64_t hypotheses;      /* tried or ruled out */
+    int64_t hypothesis;      /* the index of the best */
+    double gap;              /* no hypothesis has an energy that is lower by more than this */
+    double means[2];         /* CHAN_VESE: the background's and the object's */
     hpgc_placed_shape shape; /* SHAPE: the best */
 } hpgc_segmented;
 

@@ -66,7 +66,7 @@ def test_wrong_requests_are_refused(shapes):
         hpgc.segment(np.zeros((20, 30)), shapes=shapes)
     with pytest.raises(ValueError, match="not volumes"):
         hpgc.segment(np.zeros((9, 9, 9)), shapes=shapes)
-    with pytest.raises(TypeError, match="hpgc.Shapes"):
+    with pytest.raises(TypeError, match="from the example masks"):
         hpgc.segment(np.zeros((20, 30)), shapes=[letter("F")])
 
 

@@ -122,7 +122,8 @@ TEST(the_search_equals_trying_every_hypothesis)
         const hpgc_placed_shape hidden = {0, chance(50), 1, 0, (double)between(6, 16), 7};
         SUCCEEDS(hpgc_shapes_draw(shapes, &hidden, HEIGHT, WIDTH, values));
         for (int v = 0; v < PIXELS; v++) { /* in every fourth round, many hypotheses tie */
-            values[v] = (uint8_t)(round % 4 == 3 ? 0 : values[v] * between(0, 80) + between(0, 170));
+            values[v] =
+                (uint8_t)(round % 4 == 3 ? 0 : values[v] * between(0, 80) + between(0, 170));
             seeds[v] = (uint8_t)(round % 4 == 1 && chance(3) ? between(1, 2) : 0);
         }
         const hpgc_image picture = grey(values, HEIGHT, WIDTH);
