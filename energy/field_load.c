@@ -131,9 +131,11 @@ static hpgc_status copy_array(const field *self, const hpgc_array *array, int di
 {
     plane from;
     TRY(hpgc_plane_of(array, "costs", dimensions, size, &from));
-    FOR_EACH_STRIP (row, size)
+    FOR_EACH_STRIP (row, size) {
         copy_strip(self, &from, row, infinity, cost_at(self, to, index_of(size, row.at)), range);
-    return hpgc_run_poll(self->call);
+        TRY(hpgc_run_poll(self->call));
+    }
+    return HPGC_OK;
 }
 
 static void store_one(const field *self, scalar value, char *costs, int64_t i, cost_range *range)

@@ -182,7 +182,7 @@ static hpgc_status run_partitioned(optimiser *self)
     char *within;
     TRY(hpgc_allocate(self->call->account, (size_t)costs->edges, costs->cost_bytes, &within));
     const int64_t side = block_side(options, costs->model->lattice.neighbours);
-    for (int64_t edge = 0; edge < costs->edges; edge++)
+    for (int64_t edge = 0; edge < costs->edges && poll_at(costs, edge) == HPGC_OK; edge++)
         if (!crosses_blocks(costs, edge, side))
             memcpy(cost_at(costs, within, edge), cost_at(costs, weights, edge), costs->cost_bytes);
     costs->weights = within;

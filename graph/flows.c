@@ -16,10 +16,11 @@ typedef struct derivation {
 } derivation;
 
 /* Turns outflows into the part of each excess that the terminals cannot account for. */
-static void find_strays(derivation *self)
+static hpgc_status find_strays(derivation *self)
 {
     int64_t given[STRIP_LENGTH];
     FOR_EACH_STRIP (row, self->solved->shape.size) {
+        TRY(hpgc_run_poll(&self->call));
         hpgc_given_excesses(self->solved, row, given);
         for (int64_t i = 0, v = index_of(self->solved->shape.size, row.at); i < row.length;
              i++, v++) {
@@ -28,6 +29,7 @@ static void find_strays(derivation *self)
                                                          : excess - greater(given[i], 0);
         }
     }
+    return HPGC_OK;
 }
 
 static hpgc_status begin(derivation *self)
@@ -39,6 +41,7 @@ static hpgc_status begin(derivation *self)
         account->limit > account->used ? account->limit - account->used : account->limit > 0;
     TRY(hpgc_graph_create(self->solved->nodes, HPGC_INT16, &own, &self->derived));
     self->derived->edges_change = true;
+    self->derived->filling = &self->call;
     self->call.account = &self->derived->account;
     TRY(ALLOCATE(self->call.account, self->solved->nodes, self->excesses));
     return hpgc_sum_outflows(self->solved, &self->call, self->excesses);
@@ -46,8 +49,10 @@ static hpgc_status begin(derivation *self)
 
 static hpgc_status solve_derived(derivation *self)
 {
-    for (int64_t v = 0; v < self->solved->nodes; v++)
+    for (int64_t v = 0; v < self->solved->nodes; v++) {
+        TRY(v % STRIP_LENGTH ? HPGC_OK : hpgc_run_poll(&self->call));
         TRY(hpgc_graph_set_terminals(self->derived, v, self->excesses[v], 0));
+    }
     TRY(hpgc_graph_prepare(self->derived, &self->call));
     return hpgc_find_flow(self->derived->found.chosen, &self->call);
 }
@@ -77,12 +82,13 @@ static hpgc_status list_cancellations(derivation *self)
     return HPGC_OK;
 }
 
-static void cancel_flows(derivation *self)
+static hpgc_status cancel_flows(derivation *self)
 {
     const problem *derived = self->derived->found.chosen;
     int64_t *flow = self->flows;
     edge_states edges;
     for (int64_t first = 0; first < derived->edges; first += edges.length) {
+        TRY(hpgc_run_poll(&self->call));
         derived->class->read_edges(derived, first, &edges);
         for (int i = 0; i < edges.length; i++, flow++) {
             while (*flow == 0)
@@ -90,6 +96,7 @@ static void cancel_flows(derivation *self)
             *flow -= *flow > 0 ? flow_along(&edges, 0, i) : -flow_along(&edges, 0, i);
         }
     }
+    return HPGC_OK;
 }
 
 static number from_lanes(const problem *solved, int64_t flow)
@@ -173,9 +180,9 @@ static hpgc_status find_flows(derivation *self, const hpgc_flows *flows)
     TRY(begin(self));
     TRY(ALLOCATE(self->call.account, self->solved->edges, self->flows));
     TRY(list_cancellations(self));
-    find_strays(self);
+    TRY(find_strays(self));
     TRY(solve_derived(self));
-    cancel_flows(self);
+    TRY(cancel_flows(self));
     write_flows(self, flows);
     return HPGC_OK;
 }

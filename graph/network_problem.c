@@ -128,16 +128,21 @@ static hpgc_status link_edges(network_problem *self, run *call)
 }
 
 /* The bound from the greatest arc and degree is usually low enough, and costs nothing. */
-static total demand_of(const network_problem *self, uint64_t peak)
+static hpgc_status find_demand(const network_problem *self, run *call, uint64_t peak, total *demand)
 {
     const problem *base = &self->base;
-    const total bound = (total)base->degree * lesser((int64_t)peak, base->rule.ceiling);
-    if (bound < excess_ceiling(base->rule.lane_bits))
-        return bound;
-    const span all = {{0, 0, 0}, base->nodes};
-    const total out = self->links->demand(forest_of(self), all, false);
-    const total in = self->links->demand(forest_of(self), all, true);
-    return out > in ? out : in;
+    *demand = (total)base->degree * lesser((int64_t)peak, base->rule.ceiling);
+    if (*demand < excess_ceiling(base->rule.lane_bits))
+        return HPGC_OK;
+    *demand = 0;
+    FOR_EACH_STRIP (nodes, base->shape.size) {
+        TRY(hpgc_run_poll(call));
+        for (int inward = 0; inward < 2; inward++) {
+            const total greatest = self->links->demand(forest_of(self), nodes, inward);
+            *demand = greatest > *demand ? greatest : *demand;
+        }
+    }
+    return HPGC_OK;
 }
 
 static void load_nodes(void *context, const box *piece, piece_sums *sums)
@@ -179,8 +184,8 @@ static hpgc_status load(problem *base, run *call, intake *found)
     TRY(create_solver(self, call));
     TRY(hpgc_for_pieces(call, "load", base->shape.size, load_nodes, base, &sums));
     TRY(link_edges(self, call));
-    *found = (intake){sums.cost, sums.deficit, found->peak, demand_of(self, found->peak)};
-    return HPGC_OK;
+    *found = (intake){sums.cost, sums.deficit, found->peak};
+    return find_demand(self, call, found->peak, &found->demand);
 }
 
 static void release(problem *base)

@@ -5,7 +5,14 @@
 #include "tests/support/trials.h"
 
 /* A variant is a method, with any of these. */
-enum { METHODS = 15, LISTED = 1 << 4, LABEL_COSTS = 1 << 5, TWO_LABELS = 1 << 6, TINY = 1 << 7 };
+enum {
+    METHODS = 15,
+    LISTED = 1 << 4,
+    LABEL_COSTS = 1 << 5,
+    TWO_LABELS = 1 << 6,
+    TINY = 1 << 7,
+    BLOCKS = 1 << 8
+};
 
 static hpgc_status minimise_binary(stage *on, int frustrated)
 {
@@ -37,10 +44,11 @@ static hpgc_status label(stage *on, int variant)
 {
     const hpgc_model model = model_for(on, variant);
     const hpgc_search search = {(hpgc_method)(variant & METHODS), 2};
-    return on->labeller
-               ? hpgc_labeller_next(on->labeller, &model, &search, &on->options, on->output,
-                                    &on->result.labelling)
-               : hpgc_label(&model, &search, &on->options, on->output, &on->result.labelling);
+    hpgc_options options = on->options;
+    options.scheduler = variant & BLOCKS ? HPGC_SCHEDULER_PARTITIONED : HPGC_SCHEDULER_AUTO;
+    return on->labeller ? hpgc_labeller_next(on->labeller, &model, &search, &options, on->output,
+                                             &on->result.labelling)
+                        : hpgc_label(&model, &search, &options, on->output, &on->result.labelling);
 }
 
 static hpgc_status create_labeller(stage *on, int variant)
@@ -111,6 +119,7 @@ const trial ENERGY_TRIALS[] = {
     {"label expansion", label, HPGC_METHOD_EXPANSION},
     {"label expansion listed", label, HPGC_METHOD_EXPANSION | LISTED},
     {"label expansion label costs", label, HPGC_METHOD_EXPANSION | LABEL_COSTS},
+    {"label expansion partitioned", label, HPGC_METHOD_EXPANSION | BLOCKS},
     {"label swap", label, HPGC_METHOD_SWAP},
     {"label ishikawa", label, HPGC_METHOD_ISHIKAWA},
     {"label descent", label, HPGC_METHOD_DESCENT | TWO_LABELS},
