@@ -137,17 +137,27 @@ static void convolve(const envelope_pass *pass, bundle lines)
     const int length = pass->length, margin = pass->margin;
     real *values = (real *)pass->values + lines.first;
     reals *line = (reals *)pass->in + margin;
-    gather(values, lines, length, line);
+    for (int p = 0; p < length; p += ENVELOPE_STRETCH) {
+        if (gives_up(&pass->space, p))
+            return;
+        gather(values + p * lines.stride, lines, (int)lesser(ENVELOPE_STRETCH, length - p),
+               line + p);
+    }
     for (int p = 0; p < margin; p++) {
         line[-1 - p] = line[length - 1 - p];
         line[length + p] = line[p];
     }
     line = (pass->nearest ? convolve_shape(pass, pass->from) : convolve_shape(pass, NULL)) + margin;
+    if (length + 2 * margin >= ENVELOPE_STRETCH && gives_up(&pass->space, ENVELOPE_STRETCH))
+        return;
     if (pass->nearest)
         follow_minimisers(pass, lines, line);
-    for (int p = 0; pass->root && p < length; p++)
-        line[p] = square_root(line[p]);
-    scatter(values, lines, length, line);
+    for (int p = 0; p < length && !gives_up(&pass->space, p); p += ENVELOPE_STRETCH) {
+        const int count = (int)lesser(ENVELOPE_STRETCH, length - p);
+        for (int i = p; pass->root && i < p + count; i++)
+            line[i] = square_root(line[i]);
+        scatter(values + p * lines.stride, lines, count, line + p);
+    }
 }
 
 /* Counts the steps down from the last site, and then those up from the next. */

@@ -11,7 +11,10 @@
 
 #include "runtime/memory.h"
 
-enum { ENVELOPE_BLOCK = 8 }; /* positions that try each candidate together */
+enum {
+    ENVELOPE_BLOCK = 8,         /* positions that try each candidate together */
+    ENVELOPE_STRETCH = 1 << 16, /* and those between two questions whether to give up */
+};
 
 typedef enum envelope_shape {
     ENVELOPE_PARABOLA, /* d(x) = weight * x^2 */
@@ -25,10 +28,22 @@ typedef struct envelope_space {
     double weight;
     int32_t *sites, *low, *high;
     double *starts;
+    /* Optional. Once it returns true it always does, and the line is left unfinished. */
+    bool (*cancelled)(void *context, int worker);
+    void *context;
+    int worker;
 } envelope_space;
+
+/* Asks only at the end of a stretch, so short lines never do. */
+INLINE bool gives_up(const envelope_space *space, int64_t p)
+{
+    return p > 0 && p % ENVELOPE_STRETCH == 0 && space->cancelled &&
+           space->cancelled(space->context, space->worker);
+}
 
 INLINE void carve_envelope_space(arena *from, int64_t length, envelope_space *space)
 {
+    space->cancelled = NULL;
     space->squares = carve(from, 2 * length + ENVELOPE_BLOCK, sizeof(double));
     CARVE(from, length, space->sites);
     CARVE(from, length / ENVELOPE_BLOCK + 2, space->low);

@@ -115,8 +115,10 @@ INLINE void convolve_boxes(const reals *line, reals *out, vector *from, int leng
 INLINE void prepare_parabolas(envelope_space *space, int length, double weight)
 {
     real *squares = space->squares;
-    for (int x = -length; x < length + ENVELOPE_BLOCK; x++)
-        squares[length + x] = (real)(weight * x * x);
+    const int end = length + ENVELOPE_BLOCK;
+    for (int x = -length; x < end && !gives_up(space, length + x);)
+        for (const int stop = (int)lesser(x + ENVELOPE_STRETCH, end); x < stop; x++)
+            squares[length + x] = (real)(weight * x * x);
     space->weight = weight;
 }
 
@@ -175,7 +177,7 @@ INLINE int probe(const parabolas *self, int block, int low, int high)
 }
 
 /* Brackets every block. Returns false once the stack would be faster. */
-INLINE bool find_brackets(const parabolas *self, int blocks)
+INLINE bool find_brackets(const parabolas *self, const envelope_space *space, int blocks)
 {
     int64_t budget = (int64_t)STACK_COST * self->length;
     int step = 1;
@@ -185,7 +187,7 @@ INLINE bool find_brackets(const parabolas *self, int blocks)
         for (int block = step; block < blocks; block += 2 * step) {
             budget -= probe(self, block, self->low[block - step],
                             self->high[lesser(block + step, blocks)]);
-            if (budget < 0)
+            if (budget < 0 || gives_up(space, (int64_t)(block - step) * ENVELOPE_BLOCK))
                 return false;
         }
     for (int block = 0; block < blocks; block++)
@@ -230,6 +232,8 @@ INLINE void stack_parabolas(const parabolas *self, const envelope_space *space, 
     int top = -1;
     for (int q = 0; q < self->length; q++) {
         const double value = self->line[q][in_lane];
+        if (gives_up(space, q))
+            return;
         if (value == INFINITY)
             continue;
         double start = -INFINITY;
@@ -242,7 +246,7 @@ INLINE void stack_parabolas(const parabolas *self, const envelope_space *space, 
         sites[++top] = q;
         starts[top] = top > 0 ? start : -INFINITY;
     }
-    for (int p = self->length - 1; p >= 0; p--) {
+    for (int p = self->length - 1; p >= 0 && !gives_up(space, p); p--) {
         while (top > 0 && starts[top] >= p)
             top--;
         const int q = top < 0 ? p : sites[top];
@@ -275,12 +279,13 @@ INLINE void convolve_parabolas(const reals *line, reals *out, vector *from, int 
     self.low[0] = 0;
     self.high[blocks] = count - 1;
     const bool bracketed = self.reach > SHORT_REACH && count > SHORT_REACH;
-    if (bracketed && !find_brackets(&self, blocks)) {
+    if (bracketed && !find_brackets(&self, space, blocks)) {
         for (int i = 0; i < LANES; i++)
             stack_parabolas(&self, space, i, out, from);
         return;
     }
-    for (int block = 0; block < blocks; block++)
+    for (int block = 0; block < blocks && !gives_up(space, (int64_t)block * ENVELOPE_BLOCK);
+         block++)
         try_block(&self, block * ENVELOPE_BLOCK, bracketed ? self.low[block] : 0,
                   bracketed ? self.high[block + 1] : count - 1, out, from);
 }

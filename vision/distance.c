@@ -197,7 +197,7 @@ static void carve_like(arena *from, int64_t elements, hpgc_distances *arrays)
         CARVE(from, elements, arrays->nearest);
 }
 
-static void lay_out(arena *from, const run *call, const sampled *view, const hpgc_gauge *gauges,
+static void lay_out(arena *from, run *call, const sampled *view, const hpgc_gauge *gauges,
                     int count, hpgc_distances result, workspace *work)
 {
     int64_t bytes = 0;

@@ -94,7 +94,12 @@ static void convolve_bundles(void *context, int64_t first, int64_t end, int work
     }
 }
 
-static void lay_out(arena *from, axis_job *self, int workers, envelope_pass pass)
+static bool is_cancelled(void *call, int worker)
+{
+    return hpgc_run_cancelled(call, worker);
+}
+
+static void lay_out(arena *from, run *call, axis_job *self, int workers, envelope_pass pass)
 {
     const int64_t length = pass.length + 2 * (int64_t)pass.margin;
     const size_t vector_bytes = (size_t)self->kernel->lanes * self->kernel->lane_bits / 8;
@@ -111,14 +116,18 @@ static void lay_out(arena *from, axis_job *self, int workers, envelope_pass pass
             CARVE(from, length, pass.indices);
         }
         if (self->passes) {
+            pass.space.cancelled = is_cancelled;
+            pass.space.context = call;
+            pass.space.worker = 0; /* who prepares them all */
+            self->kernel->prepare(&pass);
+            pass.space.worker = worker;
             self->passes[worker] = pass;
-            self->kernel->prepare(&self->passes[worker]);
         }
     }
 }
 
 /* Readies a job in `space`. With none, only measures it. Returns the bytes that it takes. */
-static size_t ready_axis(const run *call, axis_job *self, char *space)
+static size_t ready_axis(run *call, axis_job *self, char *space)
 {
     const transform_axis axis = self->axis;
     const envelope_pass pass = {.shape = moves(axis) ? axis.shape : ENVELOPE_BOX,
@@ -136,7 +145,7 @@ static size_t ready_axis(const run *call, axis_job *self, char *space)
     self->bundles = down * self->across;
     arena block = {0};
     block.base = space;
-    lay_out(&block, self, self->bundles > 1 ? call->workers : 1, pass);
+    lay_out(&block, call, self, self->bundles > 1 ? call->workers : 1, pass);
     return block.bytes;
 }
 
@@ -196,7 +205,7 @@ static int list_jobs(const transform *task, axis_job jobs[HPGC_MAX_DIMENSIONS])
     return count;
 }
 
-size_t hpgc_transform_bytes(const run *call, const transform *task)
+size_t hpgc_transform_bytes(run *call, const transform *task)
 {
     axis_job jobs[HPGC_MAX_DIMENSIONS];
     int64_t most = 0;

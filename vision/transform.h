@@ -32,7 +32,7 @@ typedef struct transform {
     void *space; /* NULL, or hpgc_transform_bytes to work in, so that nothing is allocated */
 } transform;
 
-size_t hpgc_transform_bytes(const run *call, const transform *task);
+size_t hpgc_transform_bytes(run *call, const transform *task);
 
 /* values(p) = min over q of values(q) + the sum over the axes of d(p - q), in place. */
 hpgc_status hpgc_transform(run *call, const transform *task);

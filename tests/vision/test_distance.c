@@ -2,6 +2,7 @@
  * exact. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "runtime/number.h"
 #include "tests/support/harness.h"
@@ -193,6 +194,35 @@ TEST(squares_past_single_precision_are_exact)
     }
 }
 
+static bool count_down(void *calls_left, const hpgc_progress *progress)
+{
+    (void)progress;
+    return --*(int *)calls_left == 0;
+}
+
+TEST(a_long_line_is_cancelled_along_its_length)
+{
+    const int64_t length = 2 * ENVELOPE_STRETCH + 99, apart = 1000;
+    begin_round(0, 1);
+    double *costs = scratch(length, sizeof *costs), *values = scratch(length, sizeof *values);
+    for (int64_t p = 0; p < length; p++)
+        costs[p] = p % apart ? INFINITY : 0;
+    const hpgc_samples samples = {1, &length, {costs, HPGC_FLOAT64}, .costs = true};
+    hpgc_distances found = {values, HPGC_FLOAT64, scratch(length, sizeof(int64_t))};
+    hpgc_run_set_pace(0);
+    for (int nth = 1, left = 0; left == 0; nth++) {
+        left = nth;
+        const hpgc_options options = {1, .progress = count_down, .progress_context = &left};
+        const hpgc_status status = hpgc_distance(&samples, NULL, 0, &options, &found);
+        assert_int_equal(status, left ? HPGC_OK : HPGC_CANCELLED);
+        assert_int_equal(values[1] != 0, left != 0);
+    }
+    for (int64_t p = 0; p < length; p++) {
+        const int64_t gap = lesser(p % apart, apart - p % apart);
+        assert_true(values[p] == (double)(gap * gap) && llabs(found.nearest[p] - p) == gap);
+    }
+}
+
 TEST(with_no_background_nothing_is_near)
 {
     const uint8_t mask[6] = {1, 1, 1, 1, 1, 1};
@@ -232,6 +262,7 @@ int main(void)
         cmocka_unit_test(long_lines_equal_brute_force),
         cmocka_unit_test(circular_axes_wrap_around),
         cmocka_unit_test(squares_past_single_precision_are_exact),
+        cmocka_unit_test(a_long_line_is_cancelled_along_its_length),
         cmocka_unit_test(with_no_background_nothing_is_near),
         cmocka_unit_test(bad_input_writes_nothing),
     };
