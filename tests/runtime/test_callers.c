@@ -39,7 +39,7 @@ static void *make_calls(void *context)
 TEST(sixteen_host_threads_get_the_bytes_that_one_does)
 {
     begin_round(0, 1);
-    const scene given = scene_of(SIDE);
+    const scene given = scene_of(is_sanitized() ? 92 : SIDE); /* or just for 2 */
     host *hosts = scratch(HOSTS + 1, sizeof *hosts), *alone = &hosts[HOSTS];
     pthread_t threads[HOSTS];
     for (int h = 0; h < HOSTS; h++) {
