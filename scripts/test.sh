@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds hpgc and runs its tests.
-# Usage: scripts/test.sh [release | asan | tsan | lint]...    (release by default)
+# Usage: scripts/test.sh [release | clang | asan | tsan | lint]...    (release by default)
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source scripts/packages.sh
@@ -8,6 +8,7 @@ source scripts/packages.sh
 test_preset() {
     local launcher=()
     install_missing "${TEST_PACKAGES[@]}"
+    [[ $1 != clang ]] || install_missing "${CLANG_PACKAGES[@]}"
     [[ $1 != tsan ]] || install_clang_sanitizers
     # Sanitizers older than LLVM 18 crash where the kernel randomises 32 bits of each address.
     if [[ $1 != release ]] && setarch -R true 2>/dev/null; then
@@ -25,10 +26,10 @@ test_preset() {
 for stage in "${@:-release}"; do
     SECONDS=0
     case $stage in
-    release | asan | tsan) test_preset "$stage" ;;
+    release | clang | asan | tsan) test_preset "$stage" ;;
     lint) scripts/lint.sh ;;
     *)
-        echo "Usage: $0 [release | asan | tsan | lint]..." >&2
+        echo "Usage: $0 [release | clang | asan | tsan | lint]..." >&2
         exit 2
         ;;
     esac

@@ -2,12 +2,16 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(hpgc_test_support STATIC ${support})
-target_link_libraries(hpgc_test_support PUBLIC hpgc_formats PkgConfig::CMOCKA OpenMP::OpenMP_C)
+target_link_libraries(hpgc_test_support PUBLIC
+    $<TARGET_NAME_IF_EXISTS:hpgc_formats> hpgc hpgc_internal PkgConfig::CMOCKA OpenMP::OpenMP_C)
 
 # The folders mirror the source's. Each test_*.c is a program, and each test_*.py runs the command or
 # the Python package.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 list(FILTER programs EXCLUDE REGEX "^mpi/")
+if(NOT HPGC_BUILD_CLI)
+    list(FILTER programs EXCLUDE REGEX "^formats/")
+endif()
 foreach(source IN LISTS programs)
     string(REGEX REPLACE "/test_(.*)\\.c" "_\\1" name ${source})
     add_executable(test_${name} ${source})
@@ -20,6 +24,11 @@ add_dependencies(test_runtime_guest hpgc_shared)
 
 add_executable(time_cancelling runtime/time_cancelling.c)
 target_link_libraries(time_cancelling PRIVATE hpgc_test_support)
+
+if(NOT HPGC_BUILD_CLI) # the rest needs the command or the file formats
+    set_tests_properties(runtime_guest PROPERTIES ENVIRONMENT HPGC_LIBRARY=$<TARGET_FILE:hpgc_shared>)
+    return()
+endif()
 
 add_subdirectory(fuzz)
 
