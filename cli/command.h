@@ -79,7 +79,13 @@ hpgc_status time_repeats(const settings *chosen,
 /* Fails, before any work is done, if an output cannot be written or would destroy an input. */
 hpgc_status check_outputs(const command *which, const settings *chosen);
 
-/* The same check of one pair of paths, either of which may be NULL. */
-hpgc_status check_not_input(const char *output, const char *input_path);
+/* The parts of that check, for a command that makes up paths of its own. */
+typedef struct file_identity {
+    uint64_t device, inode;
+} file_identity;
+
+bool identify_file(const char *path, file_identity *found); /* sets errno if it fails */
+int compare_files(const void *first, const void *second);   /* identities, for qsort */
+hpgc_status refuse_as_input(const char *output);
 
 #endif

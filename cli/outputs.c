@@ -8,22 +8,59 @@
 #include "cli/command.h"
 #include "runtime/status.h"
 
-hpgc_status check_not_input(const char *output, const char *input_path)
+bool identify_file(const char *path, file_identity *found)
 {
-    struct stat written, read;
-    if (output && input_path && stat(output, &written) == 0 && stat(input_path, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return FAIL(HPGC_INVALID, "cannot write %s: it is also an input", output);
-    return HPGC_OK;
+    struct stat about;
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &about) : stat(path, &about)) != 0)
+        return false;
+    *found = (file_identity){about.st_dev, about.st_ino};
+    return true;
+}
+
+int compare_files(const void *first, const void *second)
+{
+    return memcmp(first, second, sizeof(file_identity));
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+    file_identity files[2];
+    return identify_file(first, &files[0]) && identify_file(second, &files[1]) &&
+           compare_files(&files[0], &files[1]) == 0;
+}
+
+hpgc_status refuse_as_input(const char *output)
+{
+    return FAIL(HPGC_INVALID, "cannot write %s: it is also an input", output);
+}
+
+static hpgc_status check_not_input(const char *output, const char *input_path)
+{
+    return input_path && is_same_file(output, input_path) ? refuse_as_input(output) : HPGC_OK;
+}
+
+/* Returns the name within the folder. */
+static const char *split_path(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+/* Neither need exist yet. */
+static bool is_same_output(const char *first, const char *second)
+{
+    char folders[2][PATH_MAX];
+    return strcmp(split_path(first, folders[0]), split_path(second, folders[1])) == 0 &&
+           is_same_file(folders[0], folders[1]);
 }
 
 static hpgc_status check_writable(const char *path)
 {
     struct stat older;
     char folder[PATH_MAX];
-    const char *slash = strrchr(path, '/');
     const bool exists = stat(path, &older) == 0;
-    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    split_path(path, folder);
     if (exists && S_ISDIR(older.st_mode))
         return FAIL(HPGC_IO, "cannot write %s: it is a folder", path);
     if (!exists && access(folder, W_OK) != 0)
@@ -49,7 +86,7 @@ hpgc_status check_outputs(const command *which, const settings *chosen)
                 TRY(check_not_input(output, chosen->operands[i]));
         for (const setting *other = rows; other->name; other++) {
             const char *twin = other < row ? path_of(other, parse_output, chosen) : NULL;
-            if (twin && strcmp(twin, output) == 0)
+            if (twin && is_same_output(twin, output))
                 return FAIL(HPGC_INVALID, "cannot write both --%s and --%s to %s", other->name,
                             row->name, output);
             TRY(check_not_input(output, path_of(other, parse_input, chosen)));

@@ -1,5 +1,6 @@
 /* From the command line to the exit status. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +82,7 @@ static int dispatch(int count, char **arguments)
 
 int run_program(int count, char **arguments)
 {
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files' size is an error like a full disk */
     const int code = dispatch(count, arguments);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return code;

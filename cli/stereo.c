@@ -170,6 +170,7 @@ static hpgc_status run_stereo(const settings *chosen, json_t *report)
     sequence self;
     double seconds = INFINITY;
     int rounds = chosen->repeat;
+    TRY(check_frames(given));
     do {
         TRY(run_sequence(given, rounds <= 1, &self));
         seconds = fmin(seconds, self.seconds);

@@ -45,6 +45,9 @@ typedef struct stereo_frame {
 
 extern const char *const REGION_NAMES[HPGC_REGIONS];
 
+/* Fails if any frame lacks an input, or has an output that is an input of any frame. */
+hpgc_status check_frames(const stereo_settings *given);
+
 /* Reads the inputs and checks the outputs' paths. Close the frame even after a failure. */
 hpgc_status open_frame(const stereo_settings *given, int index, stereo_frame *frame);
 void close_frame(stereo_frame *frame);

@@ -1,4 +1,5 @@
 /* The files of one frame of `hpgc stereo`. */
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,51 @@ static hpgc_status name_files(const stereo_settings *given, int index, stereo_fr
     return HPGC_OK;
 }
 
+/* Counts the inputs of all frames, and lists them unless `inputs` is NULL. */
+static hpgc_status list_inputs(const stereo_settings *given, file_identity *inputs, size_t *count)
+{
+    stereo_frame frame = {given};
+    *count = 0;
+    for (int index = 0; index < greater(given->frames, 1); index++) {
+        TRY(name_files(given, index, &frame));
+        for (int file = 0; file < STEREO_INPUTS; file++) {
+            const char *path = frame.paths[file];
+            if (*path && !identify_file(path, inputs ? &inputs[*count] : &(file_identity){0}))
+                return FAIL(HPGC_IO, "%s: %s", path, strerror(errno));
+            *count += *path != '\0';
+        }
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status spare_inputs(const stereo_settings *given, file_identity *inputs)
+{
+    stereo_frame frame = {given};
+    file_identity output;
+    size_t count;
+    TRY(list_inputs(given, inputs, &count));
+    qsort(inputs, count, sizeof *inputs, compare_files);
+    for (int index = 0; index < greater(given->frames, 1); index++) {
+        TRY(name_files(given, index, &frame));
+        for (int file = STEREO_INPUTS; file < STEREO_FILES; file++)
+            if (identify_file(frame.paths[file], &output) &&
+                bsearch(&output, inputs, count, sizeof *inputs, compare_files))
+                return refuse_as_input(frame.paths[file]);
+    }
+    return HPGC_OK;
+}
+
+hpgc_status check_frames(const stereo_settings *given)
+{
+    size_t count;
+    TRY(list_inputs(given, NULL, &count));
+    file_identity *inputs = calloc(count + 1, sizeof *inputs);
+    const hpgc_status status =
+        inputs ? spare_inputs(given, inputs) : FAIL(HPGC_NO_MEMORY, "out of memory");
+    free(inputs);
+    return status;
+}
+
 static hpgc_image picture_of(const stereo_frame *frame, const void *data, hpgc_type type,
                              int channels)
 {
@@ -75,8 +121,6 @@ static hpgc_status check_output(const stereo_frame *frame, enum stereo_file file
     const char *path = frame->paths[file];
     const hpgc_matching *matching = &frame->given->matching;
     const hpgc_image output = output_of(frame, file);
-    for (int other = 0; other < STEREO_INPUTS; other++)
-        TRY(check_not_input(path, frame->paths[other]));
     if (output.values.type == HPGC_UINT16 &&
         (matching->min_disparity < 0 ||
          matching->disparities > PNG_SCALE - matching->min_disparity))

@@ -1,3 +1,9 @@
+/*
+ * A draft has no name while it is written, so not even SIGKILL leaves a part of it. A link cannot
+ * replace a file, so over an older one the whole draft takes a hidden name and is then renamed.
+ * Where a file system has no unnamed files, the draft has that name from the start. Signals wait
+ * for as long as it does.
+ */
 #include "formats/output.h"
 
 #include <errno.h>
@@ -10,6 +16,7 @@
 #include <unistd.h>
 
 #include "runtime/status.h"
+#include "runtime/unnamed.h"
 
 bool hpgc_has_extension(const char *path, const char *extension)
 {
@@ -31,32 +38,53 @@ static hpgc_status close_stream(FILE *stream, hpgc_status status)
     return status;
 }
 
-hpgc_status hpgc_begin_draft(const char *path, draft *self)
+/* A link is written through. Sets `path` to the target's folder. */
+static void find_target(const char *path, draft *self)
 {
-    struct stat older;
-    const bool exists = stat(path, &older) == 0;
-    if (exists && !S_ISREG(older.st_mode))
-        return FAIL(HPGC_IO, "it is not a regular file");
-    if (!exists || !realpath(path, self->target))
+    if (!realpath(path, self->target))
         snprintf(self->target, PATH_MAX, "%s", path);
     const char *slash = strrchr(self->target, '/');
-    const int folder = slash ? (int)(slash + 1 - self->target) : 0;
+    self->folder_length = slash ? (int)(slash + 1 - self->target) : 0;
+    snprintf(self->path, PATH_MAX, "%.*s.", self->folder_length, self->target);
+}
+
+static const char *hidden_name(draft *self, int attempt)
+{
+    snprintf(self->path, PATH_MAX, "%.*s.hpgc-%d-%d", self->folder_length, self->target,
+             (int)getpid(), attempt);
+    return self->path;
+}
+
+static void keep_permissions(const draft *self)
+{
+    struct stat older;
+    if (stat(self->target, &older) == 0)
+        fchmod(fileno(self->stream), older.st_mode & ACCESSPERMS);
+}
+
+static bool is_special(const char *path)
+{
+    struct stat older;
+    return stat(path, &older) == 0 && !S_ISREG(older.st_mode);
+}
+
+hpgc_status hpgc_begin_draft(const char *path, draft *self)
+{
+    if (is_special(path))
+        return FAIL(HPGC_IO, "it is not a regular file");
+    find_target(path, self);
     int attempt = 0;
-    do {
-        snprintf(self->path, PATH_MAX, "%.*s.hpgc-%d-%d", folder, self->target, (int)getpid(),
-                 attempt++);
-        self->stream = fopen(self->path, "wxe");
-    } while (!self->stream && errno == EEXIST);
+    do
+        self->stream = fopen(hidden_name(self, attempt++), "wxe");
+    while (!self->stream && errno == EEXIST);
     if (!self->stream)
         return system_failure();
-    if (exists)
-        fchmod(fileno(self->stream), older.st_mode & ACCESSPERMS);
+    keep_permissions(self);
     return HPGC_OK;
 }
 
-hpgc_status hpgc_end_draft(draft *self, hpgc_status status)
+static hpgc_status rename_or_remove(const draft *self, hpgc_status status)
 {
-    status = close_stream(self->stream, status);
     if (status == HPGC_OK && rename(self->path, self->target) != 0)
         status = system_failure();
     if (status != HPGC_OK)
@@ -64,23 +92,78 @@ hpgc_status hpgc_end_draft(draft *self, hpgc_status status)
     return status;
 }
 
+hpgc_status hpgc_end_draft(draft *self, hpgc_status status)
+{
+    return rename_or_remove(self, close_stream(self->stream, status));
+}
+
+static sigset_t hold_signals(void)
+{
+    sigset_t all, callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &callers);
+    return callers;
+}
+
+static hpgc_status link_draft(draft *self, int descriptor)
+{
+    if (hpgc_name_file(descriptor, self->target))
+        return HPGC_OK;
+    for (int attempt = 0; errno == EEXIST; attempt++)
+        if (hpgc_name_file(descriptor, hidden_name(self, attempt)))
+            return rename_or_remove(self, HPGC_OK);
+    return system_failure();
+}
+
+/* Closing a stream may be what finds the disk full, so it has a descriptor of its own. */
+static hpgc_status write_unnamed(draft *self, int descriptor, writer *write_content,
+                                 const void *content)
+{
+    const int copy = dup(descriptor);
+    self->stream = copy < 0 ? NULL : fdopen(copy, "w");
+    if (!self->stream) {
+        const hpgc_status status = system_failure();
+        if (copy >= 0)
+            close(copy);
+        return status;
+    }
+    keep_permissions(self);
+    TRY(close_stream(self->stream, write_content(self->stream, content)));
+    const sigset_t callers = hold_signals();
+    const hpgc_status status = link_draft(self, descriptor);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return status;
+}
+
+static hpgc_status write_named(const char *path, writer *write_content, const void *content)
+{
+    const sigset_t callers = hold_signals();
+    draft beside;
+    hpgc_status status = hpgc_begin_draft(path, &beside);
+    if (status == HPGC_OK)
+        status = hpgc_end_draft(&beside, write_content(beside.stream, content));
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return status;
+}
+
+static hpgc_status write_anywhere(const char *path, writer *write_content, const void *content)
+{
+    if (is_special(path)) {
+        FILE *stream = fopen(path, "we");
+        return stream ? close_stream(stream, write_content(stream, content)) : system_failure();
+    }
+    draft beside;
+    find_target(path, &beside);
+    const int descriptor = hpgc_open_unnamed(beside.path);
+    if (descriptor < 0)
+        return write_named(path, write_content, content);
+    const hpgc_status status = write_unnamed(&beside, descriptor, write_content, content);
+    close(descriptor);
+    return status;
+}
+
 hpgc_status hpgc_write_file(const char *path, writer *write_content, const void *content)
 {
-    struct stat older;
-    hpgc_status status;
-    if (stat(path, &older) == 0 && !S_ISREG(older.st_mode)) {
-        FILE *stream = fopen(path, "we");
-        status = stream ? close_stream(stream, write_content(stream, content)) : system_failure();
-    } else {
-        /* Signals wait until the draft is renamed or removed, so that none is left behind. */
-        sigset_t all, callers;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &callers);
-        draft beside;
-        status = hpgc_begin_draft(path, &beside);
-        if (status == HPGC_OK)
-            status = hpgc_end_draft(&beside, write_content(beside.stream, content));
-        pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    }
+    const hpgc_status status = write_anywhere(path, write_content, content);
     return status ? FAIL(status, "cannot write %s: %s", path, hpgc_error_message()) : HPGC_OK;
 }

@@ -12,12 +12,13 @@
 /* Need not check its writes: the stream's error flag is looked at afterwards. */
 typedef hpgc_status writer(FILE *stream, const void *content);
 
-/* Writes beside `path`, then renames over it. A device or a pipe is written in place. */
+/* Writes a draft, which then takes the place of `path`. A device or pipe is written in place. */
 hpgc_status hpgc_write_file(const char *path, writer *write_content, const void *content);
 
-/* The same in steps, for a file that other processes help to write. */
+/* The same in steps, for a file that other processes help to write, which so needs a name. */
 typedef struct draft {
     char path[PATH_MAX], target[PATH_MAX];
+    int folder_length; /* of both */
     FILE *stream;
 } draft;
 
