@@ -125,10 +125,8 @@ static hpgc_status read_array(distance_job *self, const char *path, bool costs)
 {
     for (int axis = 0; axis < MAX_RANK; axis++)
         self->spacing[axis] = 1;
-    if (hpgc_has_extension(path, ".npy") || hpgc_has_extension(path, ".npy.gz")) {
-        TRY(hpgc_input_open(path, &self->file));
-        return hpgc_read_npy(&self->file, &self->array);
-    }
+    if (hpgc_has_extension(path, ".npy") || hpgc_has_extension(path, ".npy.gz"))
+        return hpgc_open_npy(path, &self->file, &self->array);
     TRY(hpgc_picture_open(path, &self->source));
     const hpgc_image *given = &self->source.image;
     self->array = (tensor){given->values.data, given->values.type, given->dimensions};

@@ -66,11 +66,7 @@ typedef struct posing_job {
 static hpgc_status read_costs(posing_job *self, const char *path)
 {
     tensor *costs = &self->costs;
-    hpgc_status status = hpgc_input_open(path, &self->cost_file);
-    if (status == HPGC_OK)
-        status = hpgc_read_npy(&self->cost_file, costs);
-    if (status != HPGC_OK)
-        return FAIL(status, "%s: %s", path, hpgc_error_message());
+    TRY(hpgc_open_npy(path, &self->cost_file, costs));
     if (costs->rank < 3 || costs->rank > 5 || costs->shape[0] != self->figure->count ||
         !elements_in(costs))
         return FAIL(HPGC_INVALID, "%s must have shape (%d parts, [[scales,] angles,] Y, X)", path,

@@ -9,6 +9,8 @@
 /* Graphs shrink 5 to 20 times, and constant arrays up to 1000, so only large ones are refused. */
 enum { MOST_EXPANSION = 200, ALWAYS_ALLOWED = 64 << 20 };
 
+enum { STEP = 4 << 20 }; /* between looks at how much the data expands */
+
 enum { GZIP_HEADER = 16 }; /* added to the window bits */
 
 bool hpgc_is_gzip(const input *file)
@@ -16,54 +18,98 @@ bool hpgc_is_gzip(const input *file)
     return hpgc_input_starts_with(file, "\x1f\x8b");
 }
 
-static hpgc_status inflate_all(z_stream *stream, const input *packed, size_t limit, input *plain)
+typedef struct unpacker {
+    z_stream stream;
+    const Bytef *end;
+    size_t size; /* unpacked so far */
+    bool finished;
+} unpacker;
+
+static hpgc_status inflate_some(unpacker *self, char *to, size_t room)
 {
-    const Bytef *const end = (const Bytef *)packed->bytes + packed->size;
-    stream->next_in = (Bytef *)packed->bytes;
-    for (size_t room = 0;;) {
-        if (plain->size == limit)
-            return HPGC_OK;
+    z_stream *stream = &self->stream;
+    stream->avail_in = (uInt)lesser(self->end - stream->next_in, UINT_MAX);
+    stream->next_out = (Bytef *)to;
+    stream->avail_out = (uInt)lesser((int64_t)room, STEP);
+    const int result = inflate(stream, Z_NO_FLUSH);
+    self->size += (size_t)((char *)stream->next_out - to);
+    self->finished = result == Z_STREAM_END && stream->next_in == self->end;
+    if (result == Z_STREAM_END) /* a gzip file may be several, one after another */
+        inflateReset(stream);
+    else if (result != Z_OK)
+        return FAIL(HPGC_INVALID, "the gzip data is damaged: %s",
+                    stream->msg ? stream->msg : "it is cut short");
+    return HPGC_OK;
+}
+
+static hpgc_status too_large(void)
+{
+    return FAIL(HPGC_TOO_LARGE, "the file expands to far more than its header declares");
+}
+
+/* Unpacks the rest without keeping it, so that a bomb costs no memory. */
+static hpgc_status look_ahead(unpacker *from, size_t most)
+{
+    char block[1 << 18];
+    unpacker self = *from;
+    if (inflateCopy(&self.stream, &from->stream) != Z_OK)
+        return FAIL(HPGC_NO_MEMORY, "out of memory");
+    hpgc_status status = HPGC_OK;
+    while (status == HPGC_OK && !self.finished)
+        status = self.size > most ? too_large() : inflate_some(&self, block, sizeof block);
+    inflateEnd(&self.stream);
+    return status;
+}
+
+static hpgc_status inflate_all(unpacker *self, const input *packed, size_t limit, input *plain)
+{
+    bool looked = false;
+    for (size_t room = 0; !self->finished && self->size < limit; plain->size = self->size) {
         if (plain->size == room)
             TRY(hpgc_input_grow(plain, room = (size_t)lesser((int64_t)(2 * room + 4 * packed->size),
                                                              (int64_t)limit)));
-        stream->avail_in = (uInt)lesser(end - stream->next_in, UINT_MAX);
-        stream->next_out = (Bytef *)plain->bytes + plain->size;
-        stream->avail_out = (uInt)lesser((int64_t)(room - plain->size), UINT_MAX);
-        const int result = inflate(stream, Z_NO_FLUSH);
-        plain->size = (size_t)((char *)stream->next_out - plain->bytes);
-        if (result == Z_STREAM_END && stream->next_in == end)
-            return HPGC_OK;
-        if (result == Z_STREAM_END) /* a gzip file may be several, one after another */
-            inflateReset(stream);
-        else if (result != Z_OK)
-            return FAIL(HPGC_INVALID, "the gzip data is damaged: %s",
-                        stream->msg ? stream->msg : "it is cut short");
+        const Bytef *before = self->stream.next_in;
+        TRY(inflate_some(self, plain->bytes + plain->size, room - plain->size));
+        const size_t taken = (size_t)(self->stream.next_in - before);
+        if (!looked && self->size > ALWAYS_ALLOWED &&
+            self->size - plain->size > MOST_EXPANSION * taken) {
+            TRY(look_ahead(self, limit));
+            looked = true;
+        }
     }
+    return HPGC_OK;
 }
 
-hpgc_status hpgc_gunzip_up_to(const input *packed, size_t limit, input *plain)
+hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain)
 {
-    z_stream stream = {0};
+    Bytef *const bytes = (Bytef *)packed->bytes;
+    unpacker self = {{.next_in = bytes}, bytes + packed->size};
     *plain = (input){0};
-    if (inflateInit2(&stream, MAX_WBITS + GZIP_HEADER) != Z_OK)
+    if (inflateInit2(&self.stream, MAX_WBITS + GZIP_HEADER) != Z_OK)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
-    const hpgc_status status = inflate_all(&stream, packed, limit, plain);
-    inflateEnd(&stream);
+    const hpgc_status status = inflate_all(&self, packed, size, plain);
+    inflateEnd(&self.stream);
     return status;
+}
+
+hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t most)
+{
+    input plain;
+    const hpgc_status status =
+        hpgc_gunzip_start(&(input){file->bytes + offset, file->size - offset}, most + 1, &plain);
+    hpgc_input_close(file);
+    *file = plain;
+    return status == HPGC_OK && plain.size > most ? too_large() : status;
 }
 
 hpgc_status hpgc_gunzip(input *file)
 {
     if (!hpgc_is_gzip(file))
         return HPGC_OK;
-    const size_t limit = ALWAYS_ALLOWED + MOST_EXPANSION * file->size;
-    input plain;
-    const hpgc_status status = hpgc_gunzip_up_to(file, limit, &plain);
-    hpgc_input_close(file);
-    *file = plain;
-    if (status == HPGC_OK && plain.size == limit)
-        return FAIL(HPGC_TOO_LARGE,
-                    "the file expands over %d times; unpack it first if it is meant to",
+    const hpgc_status status =
+        hpgc_gunzip_within(file, 0, ALWAYS_ALLOWED + MOST_EXPANSION * file->size);
+    if (status == HPGC_TOO_LARGE)
+        return FAIL(status, "the file expands over %d times; unpack it first if it is meant to",
                     MOST_EXPANSION);
     return status;
 }

@@ -10,8 +10,11 @@ bool hpgc_is_gzip(const input *file);
 /* Replaces a gzipped input by its content, and leaves any other as it is. */
 hpgc_status hpgc_gunzip(input *file);
 
-/* Unpacks the first `limit` bytes, or all there are. Close `plain` whether or not this succeeds. */
-hpgc_status hpgc_gunzip_up_to(const input *packed, size_t limit, input *plain);
+/* The same for the data from `offset` on, which is HPGC_TOO_LARGE if it has over `most` bytes. */
+hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t most);
+
+/* Unpacks no more than the first `size` bytes. Close `plain` even after a failure. */
+hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain);
 
 /* Favours speed over size. */
 hpgc_status hpgc_write_gzip(FILE *stream, const void *header, size_t header_size, const void *body,

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/gzip.h"
 #include "runtime/status.h"
 
 static const char MAGIC[] = "\x93NUMPY";
@@ -124,6 +125,16 @@ hpgc_status hpgc_read_npy(input *file, tensor *array)
         hpgc_swap_bytes(data, elements_in(array), hpgc_type_size(array->type));
     array->data = data;
     return HPGC_OK;
+}
+
+hpgc_status hpgc_open_npy(const char *path, input *file, tensor *array)
+{
+    hpgc_status status = hpgc_input_open(path, file);
+    if (status == HPGC_OK)
+        status = hpgc_gunzip(file);
+    if (status == HPGC_OK)
+        status = hpgc_read_npy(file, array);
+    return status ? FAIL(status, "%s: %s", path, hpgc_error_message()) : HPGC_OK;
 }
 
 void hpgc_write_npy_header(FILE *stream, const tensor *array)

@@ -17,6 +17,9 @@ hpgc_status hpgc_check_npy_size(const tensor *array, size_t bytes);
 /* Views the array in `file`, after putting its bytes in the machine's order. Booleans are uint8. */
 hpgc_status hpgc_read_npy(input *file, tensor *array);
 
+/* The same from a path, gzipped or not. Close the file even after a failure. */
+hpgc_status hpgc_open_npy(const char *path, input *file, tensor *array);
+
 void hpgc_write_npy_header(FILE *stream, const tensor *array);
 
 /* The content is a tensor. */

@@ -40,17 +40,16 @@ static hpgc_status unpack(picture *opened)
     enum { LONGEST_HEADER = 1 << 14, LONGEST_TRAILER = 1 << 20 };
     input plain;
     size_t size = 0;
-    hpgc_status status = hpgc_gunzip_up_to(&opened->file, LONGEST_HEADER, &plain);
+    hpgc_status status = hpgc_gunzip_start(&opened->file, LONGEST_HEADER, &plain);
     if (status == HPGC_OK)
         status = measure(opened, &plain, &size);
     hpgc_input_close(&plain);
     TRY(status);
-    status = hpgc_gunzip_up_to(&opened->file, size + LONGEST_TRAILER, &plain);
+    const input packed = opened->file;
+    opened->file = (input){0};
     hpgc_picture_close(opened);
-    opened->file = plain;
-    if (status == HPGC_OK && plain.size == size + LONGEST_TRAILER)
-        return FAIL(HPGC_TOO_LARGE, "the file expands to far more than its header declares");
-    return status;
+    opened->file = packed;
+    return hpgc_gunzip_within(&opened->file, 0, size + LONGEST_TRAILER);
 }
 
 static hpgc_status decode(picture *opened)

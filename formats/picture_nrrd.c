@@ -157,14 +157,11 @@ static hpgc_status shape_like(picture *opened, const Nrrd *nrrd)
 /* Teem's own gzip reader leaks when the data is damaged. */
 static hpgc_status unpack(picture *opened, const char *data, bool swapped)
 {
-    const input packed = {(char *)data, (size_t)(opened->file.bytes + opened->file.size - data)};
-    input plain;
-    const hpgc_status status = hpgc_gunzip_up_to(&packed, bytes_in(&opened->samples) + 1, &plain);
-    hpgc_input_close(&opened->file);
-    opened->file = plain;
-    TRY(status);
-    if (plain.size > bytes_in(&opened->samples))
+    const hpgc_status status = hpgc_gunzip_within(
+        &opened->file, (size_t)(data - opened->file.bytes), bytes_in(&opened->samples));
+    if (status == HPGC_TOO_LARGE)
         return FAIL(HPGC_INVALID, "the NRRD is damaged: it has more data than its sizes allow");
+    TRY(status);
     return hpgc_view_samples(opened, 0, swapped);
 }
 

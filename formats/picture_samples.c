@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "formats/picture_format.h"
+#include "runtime/memory.h"
 #include "runtime/status.h"
 
 /* A file may expand so many times, or else to a large photograph or a whole-body scan. */
@@ -34,7 +35,9 @@ hpgc_status hpgc_shape_picture(picture *opened, hpgc_type type, int64_t depth, i
         return FAIL(HPGC_TOO_LARGE, "%" PRId64 " channels are too many", channels);
     opened->samples = (tensor){NULL, type, PICTURE_AXES, {depth, height, width, channels}};
     set_c_order(&opened->samples);
-    return HPGC_OK;
+    return bytes > (double)opened->file.size
+               ? hpgc_check_room(&(memory){0}, bytes_in(&opened->samples))
+               : HPGC_OK;
 }
 
 hpgc_status hpgc_allocate_picture(picture *opened)
