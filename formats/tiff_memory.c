@@ -61,40 +61,36 @@ static int leave_open(thandle_t handle)
     return 0;
 }
 
-__attribute__((format(printf, 4, 0))) static int
-complain(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
+/* Before libtiff 4.5 there is one pair of handlers, which is not always told the file. */
+static _Thread_local tiff_memory *latest;
+
+__attribute__((format(printf, 2, 0))) static void complain(const char *module, const char *format,
+                                                           va_list arguments)
 {
-    (void)tiff;
     (void)module;
-    tiff_memory *memory = handle;
-    if (!memory->failed) {
+    if (!latest->failed) {
         char message[200];
         vsnprintf(message, sizeof message, format, arguments);
         message[strcspn(message, "\n")] = '\0';
         hpgc_set_message("%s", message);
-        memory->failed = true;
+        latest->failed = true;
     }
-    return 1;
 }
 
 /* The fax and JPEG decoders only warn when they make up pixels. */
-__attribute__((format(printf, 4, 0))) static int warn(TIFF *tiff, void *handle, const char *module,
-                                                      const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void warn(const char *module, const char *format,
+                                                       va_list arguments)
 {
-    const bool lossy = module && (strncmp(module, "Fax", 3) == 0 || strcmp(module, "JPEGLib") == 0);
-    return lossy ? complain(tiff, handle, module, format, arguments) : 1;
+    if (module && (strncmp(module, "Fax", 3) == 0 || strcmp(module, "JPEGLib") == 0))
+        complain(module, format, arguments);
 }
 
 TIFF *hpgc_open_tiff(tiff_memory *memory, const char *mode)
 {
     hpgc_set_message("it is cut short");
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options)
-        return FAIL(NULL, "out of memory");
-    TIFFOpenOptionsSetErrorHandlerExtR(options, complain, memory);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, warn, memory);
-    TIFF *tiff = TIFFClientOpenExt("TIFF", mode, memory, read_bytes, write_bytes, seek, leave_open,
-                                   size_of, map, NULL, options);
-    TIFFOpenOptionsFree(options);
-    return tiff;
+    latest = memory;
+    TIFFSetErrorHandler(complain);
+    TIFFSetWarningHandler(warn);
+    return TIFFClientOpen("TIFF", mode, memory, read_bytes, write_bytes, seek, leave_open, size_of,
+                          map, NULL);
 }

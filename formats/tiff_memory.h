@@ -12,7 +12,7 @@ typedef struct tiff_memory {
     bool failed; /* whether libtiff has reported an error; the first is the thread's message */
 } tiff_memory;
 
-/* `mode` is as for TIFFOpen. NULL on failure. */
+/* `mode` is as for TIFFOpen. NULL on failure. A thread may have one open at a time. */
 TIFF *hpgc_open_tiff(tiff_memory *memory, const char *mode);
 
 #endif
