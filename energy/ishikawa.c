@@ -144,8 +144,7 @@ static hpgc_status cut_one_layer(optimiser *self)
 static hpgc_status cut_all_layers(optimiser *self)
 {
     enum { BYTES_AN_EDGE = 48 }; /* in the graph and its solver, with narrow lanes */
-    TRY(hpgc_check_room(self->call->account,
-                        (size_t)fmin(BYTES_AN_EDGE * self->traits.layer_edges, 0x1p62)));
+    TRY(hpgc_check_room(self->call->account, BYTES_AN_EDGE * self->traits.layer_edges));
     layers work = {&self->costs};
     recognition found = {0};
     uint8_t *sides = NULL;

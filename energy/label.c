@@ -45,6 +45,7 @@ typedef struct request {
     bool lasting; /* there may be another frame */
     int32_t *labels;
     hpgc_labelling *result;
+    size_t outer; /* bytes that the caller's own job holds */
 } request;
 
 static hpgc_status search_frame(hpgc_labeller *self, optimiser *work, const request *asked)
@@ -84,6 +85,13 @@ static hpgc_status fuse_or_evaluate(hpgc_labeller *self, optimiser *work, const 
 static hpgc_status serve(hpgc_labeller *self, const hpgc_model *model, run *call,
                          const request *asked)
 {
+    self->account.outer = asked->outer;
+    if (asked->act == search_frame) {
+        field shape;
+        TRY(hpgc_field_shape(&shape, model));
+        const hpgc_method method = asked->search ? asked->search->method : HPGC_METHOD_AUTO;
+        TRY(hpgc_check_room(&self->account, hpgc_least_for_search(&shape, method)));
+    }
     optimiser work;
     memory *const account = call->account;
     call->account = &self->account;
@@ -138,6 +146,7 @@ hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_mod
 {
     request asked = {search_frame, search, .lasting = labeller != NULL, .result = result};
     asked.labels = labels;
+    asked.outer = call->account->outer + call->account->used;
     const size_t limit = call->options.memory_limit, whole = call->account->limit;
     call->options.memory_limit =
         whole ? (size_t)greater(1, (int64_t)(whole - call->account->used)) : 0;

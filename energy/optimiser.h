@@ -116,4 +116,7 @@ hpgc_status hpgc_label_watched(const hpgc_model *model, const hpgc_search *searc
 hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_model *model,
                               const hpgc_search *search, int32_t *labels, hpgc_labelling *result);
 
+/* In bytes, given a field from hpgc_field_shape. */
+double hpgc_least_for_search(const field *shape, hpgc_method method);
+
 #endif

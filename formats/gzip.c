@@ -21,7 +21,8 @@ bool hpgc_is_gzip(const input *file)
 typedef struct unpacker {
     z_stream stream;
     const Bytef *end;
-    size_t size; /* unpacked so far */
+    size_t least, limit; /* it should have the one, and stops at the other */
+    size_t size;         /* unpacked so far */
     bool finished;
 } unpacker;
 
@@ -48,7 +49,7 @@ static hpgc_status too_large(void)
 }
 
 /* Unpacks the rest without keeping it, so that a bomb costs no memory. */
-static hpgc_status look_ahead(unpacker *from, size_t most)
+static hpgc_status look_ahead(unpacker *from)
 {
     char block[1 << 18];
     unpacker self = *from;
@@ -56,13 +57,17 @@ static hpgc_status look_ahead(unpacker *from, size_t most)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
     hpgc_status status = HPGC_OK;
     while (status == HPGC_OK && !self.finished)
-        status = self.size > most ? too_large() : inflate_some(&self, block, sizeof block);
+        status = self.size >= self.limit ? too_large() : inflate_some(&self, block, sizeof block);
     inflateEnd(&self.stream);
+    if (status == HPGC_OK && self.size < self.least)
+        return FAIL(HPGC_INVALID, "the file is cut short: its header declares %zu bytes",
+                    self.least);
     return status;
 }
 
-static hpgc_status inflate_all(unpacker *self, const input *packed, size_t limit, input *plain)
+static hpgc_status inflate_all(unpacker *self, const input *packed, input *plain)
 {
+    const size_t limit = self->limit;
     bool looked = false;
     for (size_t room = 0; !self->finished && self->size < limit; plain->size = self->size) {
         if (plain->size == room)
@@ -73,30 +78,35 @@ static hpgc_status inflate_all(unpacker *self, const input *packed, size_t limit
         const size_t taken = (size_t)(self->stream.next_in - before);
         if (!looked && self->size > ALWAYS_ALLOWED &&
             self->size - plain->size > MOST_EXPANSION * taken) {
-            TRY(look_ahead(self, limit));
+            TRY(look_ahead(self));
             looked = true;
         }
     }
     return HPGC_OK;
 }
 
-hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain)
+static hpgc_status unpack(const input *packed, size_t least, size_t limit, input *plain)
 {
     Bytef *const bytes = (Bytef *)packed->bytes;
-    unpacker self = {{.next_in = bytes}, bytes + packed->size};
+    unpacker self = {{.next_in = bytes}, bytes + packed->size, least, limit};
     *plain = (input){0};
     if (inflateInit2(&self.stream, MAX_WBITS + GZIP_HEADER) != Z_OK)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
-    const hpgc_status status = inflate_all(&self, packed, size, plain);
+    const hpgc_status status = inflate_all(&self, packed, plain);
     inflateEnd(&self.stream);
     return status;
 }
 
-hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t most)
+hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain)
+{
+    return unpack(packed, 0, size, plain);
+}
+
+hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t least, size_t most)
 {
     input plain;
     const hpgc_status status =
-        hpgc_gunzip_start(&(input){file->bytes + offset, file->size - offset}, most + 1, &plain);
+        unpack(&(input){file->bytes + offset, file->size - offset}, least, most + 1, &plain);
     hpgc_input_close(file);
     *file = plain;
     return status == HPGC_OK && plain.size > most ? too_large() : status;
@@ -107,7 +117,7 @@ hpgc_status hpgc_gunzip(input *file)
     if (!hpgc_is_gzip(file))
         return HPGC_OK;
     const hpgc_status status =
-        hpgc_gunzip_within(file, 0, ALWAYS_ALLOWED + MOST_EXPANSION * file->size);
+        hpgc_gunzip_within(file, 0, 0, ALWAYS_ALLOWED + MOST_EXPANSION * file->size);
     if (status == HPGC_TOO_LARGE)
         return FAIL(status, "the file expands over %d times; unpack it first if it is meant to",
                     MOST_EXPANSION);

@@ -49,7 +49,7 @@ static hpgc_status unpack(picture *opened)
     opened->file = (input){0};
     hpgc_picture_close(opened);
     opened->file = packed;
-    return hpgc_gunzip_within(&opened->file, 0, size + LONGEST_TRAILER);
+    return hpgc_gunzip_within(&opened->file, 0, size, size + LONGEST_TRAILER);
 }
 
 static hpgc_status decode(picture *opened)

@@ -157,8 +157,9 @@ static hpgc_status shape_like(picture *opened, const Nrrd *nrrd)
 /* Teem's own gzip reader leaks when the data is damaged. */
 static hpgc_status unpack(picture *opened, const char *data, bool swapped)
 {
-    const hpgc_status status = hpgc_gunzip_within(
-        &opened->file, (size_t)(data - opened->file.bytes), bytes_in(&opened->samples));
+    const size_t size = bytes_in(&opened->samples);
+    const hpgc_status status =
+        hpgc_gunzip_within(&opened->file, (size_t)(data - opened->file.bytes), size, size);
     if (status == HPGC_TOO_LARGE)
         return FAIL(HPGC_INVALID, "the NRRD is damaged: it has more data than its sizes allow");
     TRY(status);

@@ -35,9 +35,7 @@ hpgc_status hpgc_shape_picture(picture *opened, hpgc_type type, int64_t depth, i
         return FAIL(HPGC_TOO_LARGE, "%" PRId64 " channels are too many", channels);
     opened->samples = (tensor){NULL, type, PICTURE_AXES, {depth, height, width, channels}};
     set_c_order(&opened->samples);
-    return bytes > (double)opened->file.size
-               ? hpgc_check_room(&(memory){0}, bytes_in(&opened->samples))
-               : HPGC_OK;
+    return bytes > (double)opened->file.size ? hpgc_check_room(&(memory){0}, bytes) : HPGC_OK;
 }
 
 hpgc_status hpgc_allocate_picture(picture *opened)

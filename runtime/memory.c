@@ -77,16 +77,26 @@ static char *take_zeroed(const hpgc_allocator *hooks, size_t bytes)
     return start ? memset(start, 0, bytes) : NULL;
 }
 
-hpgc_status hpgc_check_room(const memory *account, size_t bytes)
+static hpgc_status check_total(const memory *account, size_t own)
 {
-    const size_t need = account->used + bytes;
-    if (account->limit && need > account->limit)
-        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f MB), but the limit is %zu", need,
-                    1e-6 * (double)need, account->limit);
+    const size_t need = account->outer + own;
+    if (account->limit && own > account->limit)
+        return FAIL(HPGC_NO_MEMORY,
+                    "the job needs at least %zu bytes (%.1f MB), but the limit is %zu", need,
+                    1e-6 * (double)need, account->outer + account->limit);
     if (!account->limit && need >= ASK_FROM && need > hpgc_machine_memory())
-        return FAIL(HPGC_NO_MEMORY, "the job needs %zu bytes (%.1f GB), but there are %.1f GB",
-                    need, 1e-9 * (double)need, 1e-9 * (double)hpgc_machine_memory());
+        return FAIL(HPGC_NO_MEMORY,
+                    "the job needs at least %zu bytes (%.1f GB), but there are %.1f GB", need,
+                    1e-9 * (double)need, 1e-9 * (double)hpgc_machine_memory());
     return HPGC_OK;
+}
+
+hpgc_status hpgc_check_room(const memory *account, double bytes)
+{
+    size_t held = account->used;
+    for (const header *spare = account->spares; spare; spare = spare->next_spare)
+        held -= spare->footprint;
+    return check_total(account, held + (size_t)(bytes < 0x1p62 ? bytes : 0x1p62));
 }
 
 static header *header_of(void *block)
@@ -129,7 +139,7 @@ static char *take_spare(memory *account, size_t footprint, size_t bytes)
 
 static hpgc_status take_fresh(memory *account, size_t footprint, bool mapped, char **block)
 {
-    TRY(hpgc_check_room(account, footprint));
+    TRY(check_total(account, account->used + footprint));
     char *start = mapped ? map_huge_pages(footprint) : take_zeroed(&account->hooks, footprint);
     if (!start)
         return FAIL(HPGC_NO_MEMORY, "out of memory: %zu bytes could not be had", footprint);

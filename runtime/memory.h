@@ -15,13 +15,17 @@ typedef struct memory {
     bool recycles;
     bool hoards; /* but not if this is set, while there is memory for both */
     struct header *spares;
+    size_t outer; /* held by the job that this is a part of, and taken off `limit` already */
 } memory;
 
 /* What allocating `bytes` adds to `used`. */
 size_t hpgc_footprint(const memory *account, size_t bytes);
 
-/* Fails, saying what is needed, if `bytes` more would pass the limit. */
-hpgc_status hpgc_check_room(const memory *account, size_t bytes);
+/*
+ * Fails, saying what is needed, if `bytes` more would pass the limit. A job of many allocations
+ * asks first, for the least that they can add up to.
+ */
+hpgc_status hpgc_check_room(const memory *account, double bytes);
 
 /*
  * Stores through `pointer` a zeroed block for `count` items, aligned to a cache line. Large blocks

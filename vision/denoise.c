@@ -230,6 +230,18 @@ static hpgc_status check_resolution(const denoising *self)
     return HPGC_OK;
 }
 
+/* Bisection holds an excess and half of the arcs for each pixel, beside the solver's lanes. */
+static double least_bytes(const denoising *self)
+{
+    const int64_t pixels = self->view.pixels;
+    const int neighbours = self->lattice.neighbours, half = neighbours / 2;
+    const double targets = (double)(pixels * (1 + self->view.channels)) * sizeof *self->targets;
+    if (can_bisect(self))
+        return targets + (double)pixels * (double)((1 + half) * sizeof(int32_t) +
+                                                   (2 + neighbours) * sizeof(int16_t));
+    return targets + hpgc_least_for_levels(self);
+}
+
 static hpgc_status denoise(denoising *self, void *clean)
 {
     run *call = self->call;
@@ -248,6 +260,7 @@ static hpgc_status denoise(denoising *self, void *clean)
     self->two_valued = !greys.count;
     TRY(hpgc_choose_model(self));
     if (self->result.smoothness > 0 && self->least < self->greatest) {
+        TRY(hpgc_check_room(call->account, least_bytes(self)));
         TRY(ALLOCATE(call->account, (1 + view->channels) * view->pixels, self->targets));
         levels = self->targets + view->pixels;
         TRY(solve_channels(self, levels));

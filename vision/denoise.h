@@ -56,4 +56,7 @@ hpgc_status hpgc_choose_model(denoising *self);
 hpgc_status hpgc_bisect_levels(denoising *self, int32_t *levels);
 hpgc_status hpgc_label_levels(denoising *self, int32_t *levels);
 
+/* The bytes that hpgc_label_levels takes, at the least. */
+double hpgc_least_for_levels(const denoising *self);
+
 #endif

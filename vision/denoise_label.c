@@ -30,6 +30,22 @@ static void start_at_targets(const denoising *self, int32_t *levels)
         levels[v] = latest = self->targets[v] == HOLE ? latest : self->targets[v] >> self->shift;
 }
 
+/* Not swap for a truncated prior, since it makes a cut for each pair of levels. */
+static hpgc_method method_of(const denoising *self)
+{
+    const hpgc_method asked = self->asked.method;
+    return asked == HPGC_METHOD_AUTO && self->cap ? HPGC_METHOD_EXPANSION : asked;
+}
+
+double hpgc_least_for_levels(const denoising *self)
+{
+    const int neighbours = self->lattice.neighbours;
+    const field shape = {&(hpgc_model){.fill_unary = fill_costs}, .labels = self->result.levels,
+                         .nodes = self->view.pixels, .edges = neighbours / 2 * self->view.pixels,
+                         .neighbours = neighbours};
+    return hpgc_least_for_search(&shape, method_of(self));
+}
+
 hpgc_status hpgc_label_levels(denoising *self, int32_t *levels)
 {
     static const ptrdiff_t EVERYWHERE[AXES] = {0};
@@ -46,10 +62,7 @@ hpgc_status hpgc_label_levels(denoising *self, int32_t *levels)
                                   has_quadratic_prior(self) ? HPGC_QUADRATIC : HPGC_LINEAR,
                               .truncation = (double)self->cap,
                               .weights = weights};
-    hpgc_search search = {self->asked.method, self->asked.cycles, .start = {levels, HPGC_INT32}};
-    if (search.method == HPGC_METHOD_AUTO &&
-        self->cap) /* swap makes a cut for each pair of levels */
-        search.method = HPGC_METHOD_EXPANSION;
+    hpgc_search search = {method_of(self), self->asked.cycles, .start = {levels, HPGC_INT32}};
     start_at_targets(self, levels);
 
     optimiser work;

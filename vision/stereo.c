@@ -152,7 +152,10 @@ hpgc_status hpgc_stereo_stream_next(hpgc_stereo_stream *stream, const hpgc_image
     self.kernel = *kernel;
     arena block = {0};
     lay_out(&self, &block);
-    hpgc_status status = ALLOCATE(call.account, block.bytes, block.base);
+    hpgc_status status =
+        hpgc_check_room(call.account, (double)block.bytes + hpgc_least_for_smoothing(&self));
+    if (status == HPGC_OK)
+        status = ALLOCATE(call.account, block.bytes, block.base);
     if (status == HPGC_OK) {
         lay_out(&self, &(arena){block.base});
         status = run_stages(stream, &self, pictures);

@@ -100,4 +100,7 @@ hpgc_status hpgc_finish_disparities(matcher *self);
 /* Views a finished map of disparities. */
 hpgc_status hpgc_disparity_map_of(const hpgc_image *given, image *map);
 
+/* The bytes that smoothing adds, at the least. */
+double hpgc_least_for_smoothing(const matcher *self);
+
 #endif

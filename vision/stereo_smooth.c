@@ -81,6 +81,11 @@ static void discount_rows(void *context, int64_t first, int64_t end, int worker)
     }
 }
 
+static bool is_sliced(const matcher *self, const hpgc_search *search)
+{
+    return search->method == HPGC_METHOD_EXPANSION && !is_copy_cheap(self);
+}
+
 static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
                             hpgc_labeller *labeller, bool warm)
 {
@@ -98,7 +103,7 @@ static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
     const ptrdiff_t strides[] = {self->width * self->depth * cost, self->depth * cost, cost};
     const hpgc_array weights[] = {{work->weights, HPGC_INT32},
                                   {work->weights + self->pixels, HPGC_INT32}};
-    const bool sliced = search.method == HPGC_METHOD_EXPANSION && !is_copy_cheap(self);
+    const bool sliced = is_sliced(self, &search);
     if (sliced)
         TRY(ALLOCATE(self->call->account, slices->count * self->pixels, slices->planes));
     const hpgc_model model = {
@@ -122,6 +127,20 @@ static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
     self->result.peak_bytes = (size_t)greater(
         (int64_t)self->result.peak_bytes, (int64_t)(self->call->account->used + found.peak_bytes));
     return HPGC_OK;
+}
+
+double hpgc_least_for_smoothing(const matcher *self)
+{
+    const hpgc_search *search = &self->plan.search;
+    if (self->plan.smoothness == HPGC_SMOOTHNESS_NONE)
+        return 0;
+    const bool sliced = is_sliced(self, search);
+    const field shape = {&(hpgc_model){.fill_unary = sliced ? slice : NULL},
+                         .labels = self->plan.disparities, .nodes = self->pixels,
+                         .edges = 2 * self->pixels, .neighbours = 4};
+    const size_t own =
+        2 * sizeof(int32_t) + (sliced && !search->seed ? DEPTH_UNIT * sizeof *self->costs : 0);
+    return (double)own * (double)self->pixels + hpgc_least_for_search(&shape, search->method);
 }
 
 hpgc_status hpgc_smooth_labels(matcher *self, const hpgc_search *asked, hpgc_labeller *labeller,

@@ -78,6 +78,8 @@ bool is_sanitized(void)
 bool holds_in_child(bool (*body)(const void *context), const void *context)
 {
     enum { PATIENCE_SECONDS = 100 };
+    if (setting("HPGC_TEST_EMULATED", 0)) /* QEMU 7 aborts if a forked child starts a thread */
+        skip();
     EXPECT(fflush(NULL) == 0, "cannot flush");
     const pid_t child = fork();
     if (child == 0) {
