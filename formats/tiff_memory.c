@@ -81,7 +81,8 @@ __attribute__((format(printf, 2, 0))) static void complain(const char *module, c
 __attribute__((format(printf, 2, 0))) static void warn(const char *module, const char *format,
                                                        va_list arguments)
 {
-    if (module && (strncmp(module, "Fax", 3) == 0 || strcmp(module, "JPEGLib") == 0))
+    if (module && (strncmp(module, "Fax", 3) == 0 || strcmp(module, "JPEGLib") == 0 ||
+                   strstr(format, "Improper JPEG strip/tile size")))
         complain(module, format, arguments);
 }
 

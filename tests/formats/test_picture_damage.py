@@ -81,10 +81,11 @@ def test_false_sizes(hpgc):
 
 
 def test_data_that_ends_before_the_picture(hpgc):
-    fax = pillow_bytes(COLOUR, "TIFF", "1", compression="group4")
-    for tag in (257, 278):
-        fax = fax.replace(*(struct.pack("<HHII", tag, 3, 1, rows) for rows in (9, 900)))
-    assert "damaged" in refusal(hpgc, fax)
+    for mode, compression in (("1", "group4"), (None, "jpeg")):
+        tiff = pillow_bytes(COLOUR, "TIFF", mode, compression=compression)
+        for tag in (257, 278):
+            tiff = tiff.replace(*(struct.pack("<HHII", tag, 3, 1, rows) for rows in (9, 900)))
+        assert "damaged" in refusal(hpgc, tiff)
     assert "cut short" in refusal(
         hpgc, nrrd_bytes(VOLUME[:, :1, :1], "bzip2").replace(b"1 1 2", b"9000 9000 2")
     )
