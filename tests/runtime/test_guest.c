@@ -59,6 +59,7 @@ static void *cut_until_told(void *stop)
 
 TEST(parent_and_child_both_cut_after_each_fork)
 {
+    skip_if_emulated();
     skip_if_sanitized();
     pthread_t other;
     atomic_bool stop = false;
@@ -146,6 +147,7 @@ static bool copes_with_spare_bytes(const void *spare)
 
 TEST(threads_that_cannot_be_had_are_done_without)
 {
+    skip_if_emulated();
     skip_if_sanitized();
     for (rlim_t spare = 1 << 20; spare <= 64 << 20; spare *= 2)
         EXPECT(holds_in_child(copes_with_spare_bytes, &spare), "with %zu bytes", (size_t)spare);

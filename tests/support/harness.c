@@ -75,11 +75,15 @@ bool is_sanitized(void)
     return sanitizer_heap != NULL;
 }
 
+void skip_if_emulated(void)
+{
+    if (setting("HPGC_TEST_EMULATED", 0))
+        skip();
+}
+
 bool holds_in_child(bool (*body)(const void *context), const void *context)
 {
     enum { PATIENCE_SECONDS = 100 };
-    if (setting("HPGC_TEST_EMULATED", 0)) /* QEMU 7 aborts if a forked child starts a thread */
-        skip();
     EXPECT(fflush(NULL) == 0, "cannot flush");
     const pid_t child = fork();
     if (child == 0) {
