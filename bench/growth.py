@@ -73,7 +73,10 @@ def main(hpgc: Path, jobs: list[str]) -> None:
         write_inputs(Path(usual), 1)
         write_inputs(Path(tenfold), 10)
         for job in jobs:
-            small, large = (measure(hpgc, job, Path(folder)) for folder in (usual, tenfold))
+            small, large = (
+                min(measure(hpgc, job, Path(folder)) for _ in range(3))
+                for folder in (usual, tenfold)
+            )
             print(
                 f"{job:14}{small[0]:7.3f} s x {large[0] / small[0]:4.1f}"
                 f"{small[1]:7.0f} MB x {large[1] / small[1]:4.1f}",
