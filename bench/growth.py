@@ -54,7 +54,7 @@ def write_inputs(folder: Path, times: int) -> None:
     Image.fromarray(np.pad(figure, ((0, 0), (0, WIDTH * (times - 1))))).save(folder / "figure.png")
 
     grey = np.hstack([noisy] * times).astype(np.int16)
-    np.save(folder / "unary.npy", abs(grey[..., None] - np.arange(16, 256, 32, np.int16)))
+    np.save(folder / "unary.npy", abs(grey[..., None] - np.arange(16, 256, 32, dtype=np.int16)))
     grid = np.stack([grey, 255 - grey, *[np.full_like(grey, 60)] * 4])
     grid[2, 0] = grid[3, :, 0] = grid[4, :, -1] = grid[5, -1] = 0
     np.save(folder / "grid.npy", grid)
