@@ -96,7 +96,7 @@ static hpgc_status make_lattice(spreading *self)
 /* The walker's multigrid and the power watershed's plateaus take more, as the picture has it. */
 static double least_bytes(const spreading *self)
 {
-    enum { OFFER = 20, TIE = 12, BASIN = 8, WALKER_UNKNOWN = 128 };
+    enum { OFFER = 20, TIE = 12, BASIN = 8, WALKER_UNKNOWN = 80 };
     const segmentation *task = self->task;
     const double pixels = (double)view_of(task)->pixels,
                  edges = pixels * task->asked.neighbours / 2;
