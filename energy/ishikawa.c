@@ -26,6 +26,7 @@ typedef struct layers {
     } * arcs;
     int64_t arc_count;
     scalar *excess;
+    size_t charged; /* to the run's account, for the graph, which has its own */
 } layers;
 
 static int64_t vertex(const field *costs, int64_t node, int label)
@@ -110,9 +111,13 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     TRY(ALLOCATE(account, labels * labels, work->arcs));
     TRY(ALLOCATE(account, 2 * labels, work->excess));
     TRY(ALLOCATE(account, vertices, *sides));
-    const hpgc_options options = {.allocator = account->hooks, .memory_limit = account->limit};
+    const hpgc_options options = {
+        .allocator = account->hooks,
+        .memory_limit =
+            account->limit ? (size_t)greater(1, (int64_t)(account->limit - account->used)) : 0};
     TRY(hpgc_graph_create(vertices, costs->kernel->type, &options, &work->graph));
     work->graph->filling = self->call;
+    work->graph->account.outer = account->outer + account->used;
     for (int64_t node = 0; node < costs->nodes; node++)
         TRY(add_column(work, node));
     for (int64_t edge = 0; edge < costs->edges; edge++)
@@ -121,6 +126,7 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     hpgc_network network;
     hpgc_run_report(self->call, "labelling", 0.3);
     TRY(hpgc_graph_view(work->graph, &network));
+    account->used += work->charged = work->graph->account.used;
     TRY(hpgc_recognise(found, &network, true, self->call));
     TRY(hpgc_cut_for(self, found->chosen, -1, *sides, &(int64_t){0}));
     memset(self->now.labels, 0, (size_t)costs->nodes * sizeof *self->now.labels);
@@ -150,6 +156,7 @@ static hpgc_status cut_all_layers(optimiser *self)
     uint8_t *sides = NULL;
     const hpgc_status status = cut_layers(self, &work, &found, &sides);
     hpgc_recognition_release(&found);
+    self->call->account->used -= work.charged;
     hpgc_graph_free(work.graph);
     hpgc_release(work.arcs);
     hpgc_release(work.excess);
