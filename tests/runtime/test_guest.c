@@ -121,6 +121,7 @@ static void solve_many(int count)
 
 TEST(memory_and_threads_stay_flat_over_10000_solves)
 {
+    skip_if_emulated();
     skip_if_sanitized();
     solve_many(1200);
     const long heap = (long)mallinfo2().uordblks, resident = own_status("VmRSS:");

@@ -43,7 +43,7 @@ bool is_sanitized(void);
 /* Runs `body` in a forked child, with a time limit. Returns whether it returned true. */
 bool holds_in_child(bool (*body)(const void *context), const void *context);
 
-/* QEMU aborts if a forked child starts a thread. */
+/* QEMU aborts if a forked child starts a thread, and its own memory counts as the program's. */
 void skip_if_emulated(void);
 
 #endif
