@@ -48,6 +48,7 @@ hpgc_add_kernel(variation variation_kernel hpgc_variation_kernels
 hpgc_add_kernel(disparity disparity_kernel hpgc_disparity_kernels SIMD=${levels} LANE_BITS=16 NEIGHBOURS=4)
 hpgc_add_kernel(envelope envelope_kernel hpgc_envelope_kernels SIMD=${levels} LANE_BITS=32,64 NEIGHBOURS=0)
 hpgc_add_kernel(messages message_kernel hpgc_message_kernels SIMD=${levels} LANE_BITS=32,64 NEIGHBOURS=0)
+hpgc_add_kernel(stamps stamp_kernel hpgc_stamp_kernels SIMD=${levels})
 hpgc_add_kernel(sweep sweep_kernel hpgc_sweep_kernels
     SIMD=${levels} NEIGHBOURS=4,6,8,26 LANE_BITS=16,32,64)
 hpgc_add_kernel(trees tree_kernel hpgc_grid_tree_kernels

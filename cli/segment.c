@@ -189,6 +189,9 @@ static hpgc_status segment_file(const segment_settings *given, segmenting_job *s
     TRY(read_marks(given, self));
     if (given->shapes.folder)
         TRY(read_shapes(&given->shapes, &given->common.run, &self->prior));
+    for (rendering kind = 0; kind < RENDERINGS; kind++)
+        TRY(check_not_example(&given->shapes, &self->prior, paths[kind]));
+    TRY(check_not_example(&given->shapes, &self->prior, given->shapes.mask));
     self->model.shapes = self->prior.shapes;
     double seconds;
     TRY(time_repeats(&given->common, solve, self, &seconds));

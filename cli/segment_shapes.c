@@ -11,6 +11,7 @@
 #include "runtime/status.h"
 
 enum { OUTLINE_LABEL = 4 }; /* which an overlay tints yellow */
+enum { PATH_ROOM = PATH_MAX + NAME_MAX + 2 };
 
 static hpgc_status parse_scales(const setting *self, const char *text, void *field)
 {
@@ -60,7 +61,7 @@ static int is_example(const struct dirent *entry)
 
 static hpgc_status open_example(const char *folder, const char *name, picture *opened)
 {
-    char path[PATH_MAX + NAME_MAX + 2];
+    char path[PATH_ROOM];
     image view;
     snprintf(path, sizeof path, "%s/%s", folder, name);
     TRY(hpgc_picture_open(path, opened));
@@ -100,6 +101,16 @@ hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options
     free(files);
     free(examples);
     return status;
+}
+
+hpgc_status check_not_example(const shape_settings *given, const shape_prior *self, const char *output)
+{
+    for (int i = 0; output && i < self->count; i++) {
+        char path[PATH_ROOM];
+        snprintf(path, sizeof path, "%s/%s", given->folder, self->names[i]->d_name);
+        TRY(check_not_input(output, path));
+    }
+    return HPGC_OK;
 }
 
 void close_shapes(shape_prior *self)

@@ -39,7 +39,7 @@ static hpgc_status choose_attitudes(shape_search *self)
     self->angle_step = turns ? rotation / turns * M_PI / 180 : 0;
     self->hands = range->no_mirroring ? 1 : 2;
     self->figures = (int64_t)self->hands * self->scales * self->angles * self->shapes->count;
-    self->size = fmax(least, fmin(1, greatest > 0 ? greatest : 1)) * self->shapes->median_size;
+    self->size = least * pow(self->scale_step, (self->scales - 1) / 2.0) * self->shapes->median_size;
     if (self->figures > MOST_FIGURES)
         return FAIL(HPGC_TOO_LARGE,
                     "the examples, scales and angles make %" PRId64 " shapes, and the most is %d",

@@ -9,6 +9,7 @@
 
 #include <hpgc/shapes.h>
 
+#include "kernels/stamps.h"
 #include "vision/image.h"
 
 enum {
@@ -16,7 +17,6 @@ enum {
     CANVAS_CELLS = CANVAS * CANVAS,
     TICKS = 4,        /* of distance, to a cell */
     FAR = 20 * TICKS, /* distances stop here, which they reach before the canvas's rim */
-    SAMPLES = 96,     /* of an outline, and of an inside */
 };
 
 typedef struct shape_sample {

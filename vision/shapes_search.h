@@ -12,7 +12,7 @@
 #include "vision/segment_search.h"
 #include "vision/shapes.h"
 
-enum { DIRECTIONS = 8, FULL_MARK = 63, BLOCK = 16, LOOKS_UNIT = 32, MOST_LOOKS = 2 * LOOKS_UNIT };
+enum { DIRECTIONS = 8, BLOCK = 16, LOOKS_UNIT = 32, MOST_LOOKS = 2 * LOOKS_UNIT };
 /* Of a mark in the misfit, for a figure of the object's size. */
 enum { LOOKS_WEIGHT = 100, EDGE_WEIGHT = 500 };
 
@@ -32,7 +32,8 @@ typedef struct board {
     int32_t size[2], margin[2];
     /* From 0 to FULL_MARK: a plane for edges across each direction, and one for looks. */
     uint8_t *marks;
-    int32_t usual_edge;
+    int32_t usual_edge; /* what the marks under an outline add up to by chance */
+    const stamp_kernel *kernel;
     figure *figures;  /* the examples in order, for each attitude */
     int32_t *misfits; /* the least in each block of positions */
 } board;
@@ -83,7 +84,8 @@ void hpgc_clear_board(board *squares);
 /* Finds the least misfit in each block. */
 hpgc_status hpgc_survey_board(shape_search *self);
 
-/* Of a figure within a window: exact if `exactly`, and else that of the blocks which it touches. */
+/* Of a figure within a window: exact if `exactly`, within one block; else that of the blocks which
+ * it touches. */
 int32_t hpgc_least_misfit(const shape_search *self, int64_t index, window within, bool exactly);
 
 /* Of a figure at a position, which need not be whole. */

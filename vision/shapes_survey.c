@@ -4,8 +4,8 @@
  * having the shortest boundary to pay for.
  *
  * Both parts are sums of marks under a fixed number of samples. Neighbouring positions read
- * neighbouring bytes, so one vector sums a row of a block, and four marks add up within a byte.
- * Only each block's least is kept.
+ * neighbouring bytes, so one vector sums 64 of them, and four marks add up within a byte. Only
+ * each block's least is kept.
  */
 #include "runtime/status.h"
 #include "vision/shapes_search.h"
@@ -13,17 +13,9 @@
 /* A shape may stick out of the picture by this part of it. */
 enum { MARGIN_PARTS = 25, FIGURES_AT_ONCE = 16 };
 
+enum { EDGES, LOOKS }; /* a stamp's groups of samples */
+
 static const double MOST_HYPOTHESES = 2e10;
-
-typedef uint8_t mark_row __attribute__((vector_size(BLOCK)));
-typedef uint16_t sum_row __attribute__((vector_size(2 * BLOCK)));
-
-/* A figure's samples as offsets into the marks, and what each mark takes off the misfit. */
-typedef struct stamp {
-    int32_t offsets[2 * SAMPLES];
-    window extent;
-    int16_t edge_weight, looks_weight;
-} stamp;
 
 similarity hpgc_similarity_of(const shape_search *self, int64_t index, double x, double y)
 {
@@ -45,7 +37,7 @@ INLINE int32_t nearest_whole(double value)
     return (int32_t)(value + (0x100000 + 0.5)) - 0x100000;
 }
 
-static stamp stamp_of(const shape_search *self, int64_t index)
+static stamp stamp_of(const shape_search *self, int64_t index, window *extent)
 {
     const board *squares = &self->squares;
     const example *shape = &self->shapes->examples[index % self->shapes->count];
@@ -53,7 +45,8 @@ static stamp stamp_of(const shape_search *self, int64_t index)
     const double zoom = fmin(to.zoom / (double)squares->step, 1000), flip = to.mirrored ? -1 : 1;
     const double c = cos(to.angle) * zoom, s = sin(to.angle) * zoom;
     const int64_t area = (int64_t)squares->size[X] * squares->size[Y];
-    stamp made = {.extent = {{0, 0}, {1, 1}}};
+    stamp made;
+    *extent = (window){{0, 0}, {1, 1}};
     for (int i = 0; i < 2 * SAMPLES; i++) {
         const shape_sample *from = &shape->samples[i];
         const int32_t at[] = {nearest_whole(c * flip * from->x - s * from->y),
@@ -64,49 +57,26 @@ static stamp stamp_of(const shape_search *self, int64_t index)
         made.offsets[i] =
             (int32_t)(offset + (i < SAMPLES ? direction & (DIRECTIONS - 1) : DIRECTIONS) * area);
         for (int axis = X; axis <= Y; axis++) {
-            made.extent.low[axis] = (int32_t)lesser(made.extent.low[axis], at[axis]);
-            made.extent.high[axis] = (int32_t)greater(made.extent.high[axis], at[axis] + 1);
+            extent->low[axis] = (int32_t)lesser(extent->low[axis], at[axis]);
+            extent->high[axis] = (int32_t)greater(extent->high[axis], at[axis] + 1);
         }
     }
     const double size = to.zoom * self->shapes->canvas_size / self->size;
-    made.edge_weight = (int16_t)fmin(EDGE_WEIGHT * size, INT16_MAX);
-    made.looks_weight = (int16_t)fmin(LOOKS_WEIGHT * size * size, INT16_MAX);
+    made.weights[EDGES] = (int16_t)fmin(EDGE_WEIGHT * size, INT16_MAX);
+    made.weights[LOOKS] = (int16_t)fmin(LOOKS_WEIGHT * size * size, INT16_MAX);
     return made;
 }
 
-INLINE void sum_marks(const uint8_t *marks, const int32_t *offsets, int16_t sums[BLOCK])
+/* The least in each of the STAMP_LANES columns from the window's first on. */
+static void find_misfits(const board *squares, const stamp *shape, window part, int32_t *misfits)
 {
-    sum_row all = {0};
-    for (int i = 0; i < SAMPLES; i += 4) {
-        mark_row four = {0}, one;
-        UNROLLED
-        for (int j = 0; j < 4; j++) {
-            memcpy(&one, marks + offsets[i + j], sizeof one);
-            four += one;
-        }
-        all += __builtin_convertvector(four, sum_row);
-    }
-    memcpy(sums, &all, sizeof all);
-}
-
-/* For a window no wider than a block. */
-static int32_t least_within(const board *squares, const stamp *shape, window part)
-{
-    int32_t scores[BLOCK] = {0}, best = 0;
-    for (int64_t y = part.low[Y]; y < part.high[Y]; y++) {
-        const uint8_t *marks = squares->marks + y * squares->size[X] + part.low[X];
-        int16_t edges[BLOCK], looks[BLOCK];
-        sum_marks(marks, shape->offsets, edges);
-        sum_marks(marks, shape->offsets + SAMPLES, looks);
-        for (int i = 0; i < BLOCK; i++) {
-            const int32_t score = shape->edge_weight * edges[i] + shape->looks_weight * looks[i];
-            scores[i] = score > scores[i] ? score : scores[i];
-        }
-    }
-    for (int i = 0; i < part.high[X] - part.low[X]; i++)
-        best = scores[i] > best ? scores[i] : best;
-    return shape->edge_weight * squares->usual_edge +
-           shape->looks_weight * (SAMPLES * FULL_MARK / 2) - best;
+    const int32_t by_chance = shape->weights[EDGES] * squares->usual_edge +
+                              shape->weights[LOOKS] * (SAMPLES * FULL_MARK / 2);
+    const int64_t stride = squares->size[X];
+    squares->kernel->score(shape, squares->marks + part.low[Y] * stride + part.low[X], stride,
+                           part.high[Y] - part.low[Y], misfits);
+    for (int i = 0; i < STAMP_LANES; i++)
+        misfits[i] = by_chance - misfits[i];
 }
 
 static int32_t *misfit_of_block(const board *squares, const figure *placed, int32_t x, int32_t y)
@@ -125,15 +95,40 @@ int32_t hpgc_least_misfit(const shape_search *self, int64_t index, window within
         return INT32_MAX;
     if (positions_in(part) == positions_in(placed->positions))
         return placed->least;
-    if (exactly) {
-        const stamp shape = stamp_of(self, index);
-        return least_within(&self->squares, &shape, part);
-    }
     int64_t least = INT32_MAX;
+    if (exactly) {
+        int32_t misfits[STAMP_LANES];
+        const stamp shape = stamp_of(self, index, &(window){0});
+        find_misfits(&self->squares, &shape, part, misfits);
+        for (int i = 0; i < part.high[X] - part.low[X]; i++)
+            least = lesser(least, misfits[i]);
+        return (int32_t)least;
+    }
     for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
         for (int32_t x = blocks.low[X]; x < blocks.high[X]; x++)
             least = lesser(least, *misfit_of_block(&self->squares, placed, x, y));
     return (int32_t)least;
+}
+
+static void survey_figure(const board *squares, const stamp *shape, figure *placed)
+{
+    const window all = placed->positions, blocks = blocks_of(all);
+    for (int64_t i = 0; i < positions_in(blocks); i++)
+        squares->misfits[placed->first_block + i] = INT32_MAX;
+    placed->least = INT32_MAX;
+    for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
+        for (int32_t x = all.low[X]; x < all.high[X]; x += STAMP_LANES) {
+            const window part =
+                overlap_of(all, (window){{x, y * BLOCK}, {x + STAMP_LANES, (y + 1) * BLOCK}});
+            int32_t misfits[STAMP_LANES];
+            find_misfits(squares, shape, part, misfits);
+            int32_t *row = misfit_of_block(squares, placed, blocks.low[X], y);
+            for (int32_t column = x; column < part.high[X]; column++) {
+                int32_t *least = &row[column / BLOCK - blocks.low[X]];
+                *least = (int32_t)lesser(*least, misfits[column - x]);
+                placed->least = (int32_t)lesser(placed->least, *least);
+            }
+        }
 }
 
 static void survey(void *context, int64_t first, int64_t end, int worker)
@@ -143,17 +138,8 @@ static void survey(void *context, int64_t first, int64_t end, int worker)
         figure *placed = &self->squares.figures[index];
         if (!positions_in(placed->positions) || hpgc_run_cancelled(self->task->call, worker))
             continue;
-        const stamp shape = stamp_of(self, index);
-        const window blocks = blocks_of(placed->positions);
-        placed->least = INT32_MAX;
-        for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
-            for (int32_t x = blocks.low[X]; x < blocks.high[X]; x++) {
-                const window block = {{x * BLOCK, y * BLOCK}, {(x + 1) * BLOCK, (y + 1) * BLOCK}};
-                const int32_t least =
-                    least_within(&self->squares, &shape, overlap_of(block, placed->positions));
-                *misfit_of_block(&self->squares, placed, x, y) = least;
-                placed->least = (int32_t)lesser(placed->least, least);
-            }
+        const stamp shape = stamp_of(self, index, &(window){0});
+        survey_figure(&self->squares, &shape, placed);
     }
 }
 
@@ -171,7 +157,8 @@ static void place(void *context, int64_t first, int64_t end, int worker)
     const int32_t *size = self->squares.size;
     (void)worker;
     for (int64_t index = first; index < end; index++) {
-        const window extent = stamp_of(self, index).extent;
+        window extent;
+        stamp_of(self, index, &extent);
         self->squares.figures[index].positions =
             (window){{-extent.low[X], -extent.low[Y]},
                      {size[X] - extent.high[X] + 1, size[Y] - extent.high[Y] + 1}};
@@ -191,6 +178,10 @@ hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
     run *call = self->task->call;
     board *squares = &self->squares;
     hpgc_clear_board(squares);
+    const stamp_kernel *const *kernel = hpgc_stamp_kernels;
+    while ((*kernel)->simd != call->options.simd)
+        kernel++;
+    squares->kernel = *kernel;
     squares->step = step;
     for (int axis = X; axis <= Y; axis++) {
         const int32_t inner = (int32_t)divide_up(view_of(self->task)->size[axis], step);
@@ -212,6 +203,6 @@ hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
             (double)hypotheses, MOST_HYPOTHESES);
     TRY(ALLOCATE(call->account, blocks + 1, squares->misfits));
     return ALLOCATE(call->account,
-                    (int64_t)(DIRECTIONS + 1) * squares->size[X] * squares->size[Y] + BLOCK,
+                    (int64_t)(DIRECTIONS + 1) * squares->size[X] * squares->size[Y] + STAMP_LANES,
                     squares->marks);
 }

@@ -44,6 +44,7 @@ def test_wrong_shapes_are_named(hpgc, scratch):
     assert "cannot read the folder missing" in hpgc.error(*SEARCH, "missing")
     assert "--shapes FOLDER" in hpgc.error(*SEARCH[:-1], status=2)
     assert "scales must be" in hpgc.error(*SEARCH, "letters", "--scales", "2,1", status=2)
+    assert "also an input" in hpgc.error(*SEARCH, "letters", "-o", "letters/F.PNG")
     Image.new("L", (300, 300), 255).save("shapes/wide.png")
     assert "larger than the picture of 130x110" in hpgc.error(*SEARCH, "shapes")
     Image.new("L", (30, 30)).save("shapes/blank.png")

@@ -105,7 +105,8 @@ static void check_search(const hpgc_image *picture, const hpgc_segmenter *asked)
     for (int threads = 1; threads <= 4; threads++) {
         uint8_t labels[PIXELS];
         hpgc_segmented found;
-        SUCCEEDS(hpgc_segment(picture, asked, &(hpgc_options){threads}, labels, &found));
+        const hpgc_options options = {threads, .simd = threads == 2 ? HPGC_SIMD_BASELINE : 0};
+        SUCCEEDS(hpgc_segment(picture, asked, &options, labels, &found));
         EXPECT(found.exact && found.hypotheses == all.leaves, "not all hypotheses are covered");
         EXPECT(found.energy == energy && found.hypothesis == all.index, "%g, not %g", found.energy,
                energy);
@@ -131,6 +132,34 @@ TEST(the_search_equals_trying_every_hypothesis)
                                                  .neighbours = chance(50) ? 4 : 8,
                                                  .shapes = shapes});
         hpgc_shapes_free(shapes);
+    }
+}
+
+TEST(every_kernel_sums_as_a_plain_loop_does)
+{
+    enum { STRIDE = 100, ROWS = 3, REACH = 500, MARKS = REACH + ROWS * STRIDE };
+    run call;
+    SUCCEEDS(hpgc_run_plan(&call, NULL, 1));
+    for (int round = 0; begin_round(round, 10); round++) {
+        stamp pattern = {.weights = {(int16_t)between(0, INT16_MAX), INT16_MAX}};
+        uint8_t marks[MARKS];
+        int32_t right[STAMP_LANES] = {0}, best[STAMP_LANES];
+        for (int i = 0; i < MARKS; i++)
+            marks[i] = (uint8_t)(round ? between(0, FULL_MARK) : FULL_MARK);
+        for (int i = 0; i < 2 * SAMPLES; i++)
+            pattern.offsets[i] = (int32_t)between(0, REACH);
+        for (int at = 0; at < ROWS * STAMP_LANES; at++) {
+            const int x = at % STAMP_LANES, y = at / STAMP_LANES;
+            int32_t sum = 0;
+            for (int i = 0; i < 2 * SAMPLES; i++)
+                sum += pattern.weights[i / SAMPLES] * marks[y * STRIDE + x + pattern.offsets[i]];
+            right[x] = (int32_t)greater(right[x], sum);
+        }
+        for (const stamp_kernel *const *kernel = hpgc_stamp_kernels; *kernel; kernel++)
+            if ((*kernel)->simd <= call.options.simd) {
+                (*kernel)->score(&pattern, marks, STRIDE, ROWS, best);
+                assert_memory_equal(best, right, sizeof right);
+            }
     }
 }
 
@@ -162,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_search_equals_trying_every_hypothesis),
+        cmocka_unit_test(every_kernel_sums_as_a_plain_loop_does),
         cmocka_unit_test(wrong_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
