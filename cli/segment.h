@@ -54,7 +54,8 @@ hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options
                         shape_prior *self);
 
 /* Fails if `output`, which may be NULL, is one of the examples. */
-hpgc_status check_not_example(const shape_settings *given, const shape_prior *self, const char *output);
+hpgc_status check_not_example(const shape_settings *given, const shape_prior *self,
+                              const char *output);
 void close_shapes(shape_prior *self);
 
 /* Writes the shape's mask if it is wanted. `outlined` gets the labels with its outline on top. */

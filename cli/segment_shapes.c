@@ -103,7 +103,8 @@ hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options
     return status;
 }
 
-hpgc_status check_not_example(const shape_settings *given, const shape_prior *self, const char *output)
+hpgc_status check_not_example(const shape_settings *given, const shape_prior *self,
+                              const char *output)
 {
     for (int i = 0; output && i < self->count; i++) {
         char path[PATH_ROOM];

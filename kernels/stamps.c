@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = SIMD == HPGC_SIMD_AVX512 ? 64 : SIMD == HPGC_SIMD_AVX2 ? 32 : 16 };
+enum { VECTOR_BYTES = 16 << (SIMD - HPGC_SIMD_BASELINE) };
 enum { VECTORS = STAMP_LANES / VECTOR_BYTES, PAIRS = VECTOR_BYTES / 2 };
 enum { LOW_BYTE = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 

@@ -9,6 +9,7 @@
 #include "vision/shapes_search.h"
 
 enum { USUAL_ROUNDS = 2, MOST_SQUARES = 1 << 17, MOST_FIGURES = 1 << 22, MOST_UNIT = 1 << 24 };
+enum { MOST_RIVALS = 128, MOST_DOUBLINGS = 10 };
 
 static const double SCALE_STEP = 1.08, ANGLE_STEP = 6, USUAL_ROTATION = 12;
 static const double USUAL_SCALES_BELOW_1 = 6;
@@ -39,7 +40,8 @@ static hpgc_status choose_attitudes(shape_search *self)
     self->angle_step = turns ? rotation / turns * M_PI / 180 : 0;
     self->hands = range->no_mirroring ? 1 : 2;
     self->figures = (int64_t)self->hands * self->scales * self->angles * self->shapes->count;
-    self->size = least * pow(self->scale_step, (self->scales - 1) / 2.0) * self->shapes->median_size;
+    self->size =
+        least * pow(self->scale_step, (self->scales - 1) / 2.0) * self->shapes->median_size;
     if (self->figures > MOST_FIGURES)
         return FAIL(HPGC_TOO_LARGE,
                     "the examples, scales and angles make %" PRId64 " shapes, and the most is %d",
@@ -88,16 +90,36 @@ static bool bound_without_shape(void *context, const hpgc_branch *branch, hpgc_b
     return true;
 }
 
-/* No shape can lower this cut's energy, so it is a floor for all of them. */
-static hpgc_status cut_without_shape(shape_search *self)
+static hpgc_status cut_guess(shape_search *self, bool with_shape, int64_t *energy)
 {
-    const prior_tree *all = &self->planted;
-    const hpgc_tree one = {all->tree.lattice, all->guess,          self,
-                           all->tree.split,   bound_without_shape, all->arcs};
+    const hpgc_tree *all = &self->planted.tree;
+    const hpgc_tree one = {
+        all->lattice, *all->guess, self, all->split, with_shape ? all->bound : bound_without_shape,
+        all->arcs};
     hpgc_searched found;
-    TRY(hpgc_search_tree(self->task->call, &one, self->task->labels, &found));
+    const hpgc_status status = hpgc_search_tree(self->task->call, &one, self->task->labels, &found);
     self->task->result.cuts += found.cuts;
-    self->without_shape = found.energy;
+    *energy = found.energy;
+    return status;
+}
+
+/*
+ * No shape can lower the cut's energy without one, so only misfits near the guess's are its rivals.
+ * Where the picture says so little that there are very many, the misfit is given more weight.
+ */
+static hpgc_status find_floor(shape_search *self)
+{
+    int64_t guessed;
+    TRY(cut_guess(self, false, &self->without_shape));
+    TRY(cut_guess(self, true, &guessed));
+    const double doubt =
+        (double)(guessed - self->planted.tree.estimate(self, &self->planted.guess));
+    for (int i = 0; i < MOST_DOUBLINGS; i++) {
+        if (hpgc_count_rivals(&self->squares, doubt / self->misfit_weight) <= MOST_RIVALS)
+            break;
+        self->misfit_weight *= 2;
+        TRY(hpgc_run_poll(self->task->call));
+    }
     return HPGC_OK;
 }
 
@@ -137,6 +159,8 @@ hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
                     "every shape is larger than the picture of %" PRId64 "x%" PRId64
                     ", even at the least scale, %.3g",
                     view->size[X], view->size[Y], self->least_scale);
+    if (task->edges.picture.least == task->edges.picture.greatest)
+        return FAIL(HPGC_INVALID, "the picture is blank, so no shape fits it better than another");
     TRY(ALLOCATE(task->call->account, view->pixels, self->kinds));
     TRY(ALLOCATE(task->call->account, view->pixels, self->looks));
     TRY(ALLOCATE(task->call->account, view->pixels, self->costs));
@@ -144,7 +168,7 @@ hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
     TRY(learn(self, step));
     TRY(hpgc_lay_board(self, step));
     TRY(plant(self));
-    return cut_without_shape(self);
+    return find_floor(self);
 }
 
 void hpgc_shape_search_close(shape_search *self)

@@ -56,6 +56,7 @@ static void sort_members(example *members, int count, ranked *spare)
         members[i] = spare[i].shape;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): 12 deep at most
 static hpgc_status divide(run *call, hpgc_shapes *shapes, cluster whole, ranked *spare)
 {
     if (whole.end - whole.first == 1)

@@ -171,7 +171,7 @@ hpgc_status hpgc_learn_looks(shape_search *self)
     return hpgc_run_poll(task->call);
 }
 
-/* Marks are `gain` times the values, plus `offset`. The margins get `outside`. */
+/* Marks are `gain` times the values, plus `offset`, rounded down. The margins get `outside`. */
 static void write_marks(board *squares, int index, const sheet *from, float gain, float offset,
                         int outside)
 {
@@ -180,7 +180,7 @@ static void write_marks(board *squares, int index, const sheet *from, float gain
     for (int64_t y = 0; y < from->height; y++)
         for (int64_t x = 0; x < from->width; x++)
             marks[(y + squares->margin[Y]) * squares->size[X] + x + squares->margin[X]] =
-                (uint8_t)clamp((int)(gain * from->values[y * from->width + x] + offset + 0.5F), 0,
+                (uint8_t)clamp((int)(gain * from->values[y * from->width + x] + offset), 0,
                                FULL_MARK);
 }
 
@@ -224,13 +224,14 @@ static hpgc_status mark_board(shape_search *self, const sheet *sheets)
         spread(work, FINE * size, true);
         spread(work, BROAD * size, false);
         usual += mean_of(work) / DIRECTIONS;
-        write_marks(squares, direction, work, FULL_MARK, 0, 0);
+        write_marks(squares, direction, work, FULL_MARK, 0.5F, 0);
         TRY(hpgc_run_poll(self->task->call));
     }
     squares->usual_edge = (int32_t)(usual * FULL_MARK * SAMPLES);
     TRY(shrink(self, -1, squares->step, work));
     spread(work, 2 * BROAD * size, false);
-    write_marks(squares, DIRECTIONS, work, -0.5F * FULL_MARK / MOST_LOOKS, 0.5F * FULL_MARK, 0);
+    write_marks(squares, DIRECTIONS, work, -0.5F * FULL_MARK / MOST_LOOKS, 0.5F * (FULL_MARK + 1),
+                0);
     return HPGC_OK;
 }
 

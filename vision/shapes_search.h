@@ -34,7 +34,8 @@ typedef struct board {
     uint8_t *marks;
     int32_t usual_edge; /* what the marks under an outline add up to by chance */
     const stamp_kernel *kernel;
-    figure *figures;  /* the examples in order, for each attitude */
+    figure *figures; /* the examples in order, for each attitude */
+    int64_t blocks;
     int32_t *misfits; /* the least in each block of positions */
 } board;
 
@@ -83,6 +84,9 @@ void hpgc_clear_board(board *squares);
 
 /* Finds the least misfit in each block. */
 hpgc_status hpgc_survey_board(shape_search *self);
+
+/* How many blocks have a misfit within `reach` of the least of all. */
+int64_t hpgc_count_rivals(const board *squares, double reach);
 
 /* Of a figure within a window: exact if `exactly`, within one block; else that of the blocks which
  * it touches. */

@@ -151,6 +151,16 @@ hpgc_status hpgc_survey_board(shape_search *self)
                            self);
 }
 
+int64_t hpgc_count_rivals(const board *squares, double reach)
+{
+    int64_t least = INT32_MAX, rivals = 0;
+    for (int64_t i = 0; i < squares->blocks; i++)
+        least = lesser(least, squares->misfits[i]);
+    for (int64_t i = 0; i < squares->blocks; i++)
+        rivals += (double)(squares->misfits[i] - least) < reach;
+    return rivals;
+}
+
 static void place(void *context, int64_t first, int64_t end, int worker)
 {
     const shape_search *self = context;
@@ -201,6 +211,7 @@ hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
             HPGC_TOO_LARGE,
             "there are %.3g hypotheses, and the most is %g: narrow the scales or the rotation",
             (double)hypotheses, MOST_HYPOTHESES);
+    squares->blocks = blocks;
     TRY(ALLOCATE(call->account, blocks + 1, squares->misfits));
     return ALLOCATE(call->account,
                     (int64_t)(DIRECTIONS + 1) * squares->size[X] * squares->size[Y] + STAMP_LANES,

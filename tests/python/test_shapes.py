@@ -64,6 +64,8 @@ def test_wrong_requests_are_refused(shapes):
         hpgc.Shapes([])
     with pytest.raises(ValueError, match="larger than the picture of 30x20"):
         hpgc.segment(np.zeros((20, 30)), shapes=shapes)
+    with pytest.raises(ValueError, match="blank"):
+        hpgc.segment(np.zeros((90, 90)), shapes=shapes)
     with pytest.raises(ValueError, match="not volumes"):
         hpgc.segment(np.zeros((9, 9, 9)), shapes=shapes)
     with pytest.raises(TypeError, match="from the example masks"):

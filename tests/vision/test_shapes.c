@@ -65,6 +65,7 @@ static int64_t cut_bound(exhaustion *self, const hpgc_branch *set, const uint8_t
 }
 
 /* Returns the set's least energy. */
+// NOLINTNEXTLINE(misc-no-recursion)
 static int64_t exhaust(exhaustion *self, const hpgc_branch *set)
 {
     const hpgc_tree *tree = self->tree;
@@ -124,7 +125,7 @@ TEST(the_search_equals_trying_every_hypothesis)
         SUCCEEDS(hpgc_shapes_draw(shapes, &hidden, HEIGHT, WIDTH, values));
         for (int v = 0; v < PIXELS; v++) { /* in every fourth round, many hypotheses tie */
             values[v] =
-                (uint8_t)(round % 4 == 3 ? 0 : values[v] * between(0, 80) + between(0, 170));
+                (uint8_t)(round % 4 == 3 ? v == 0 : values[v] * between(0, 80) + between(0, 170));
             seeds[v] = (uint8_t)(round % 4 == 1 && chance(3) ? between(1, 2) : 0);
         }
         const hpgc_image picture = grey(values, HEIGHT, WIDTH);
