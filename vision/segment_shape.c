@@ -22,6 +22,7 @@ static const double SMOOTHNESS = 1.0 / 15;
 static const double EXCESS_SLOPE = 12, MOST_EXCESS = 3, LACK_SLOPE = 20, MOST_LACK = 4;
 
 static const double COARSE_SIZE = 50; /* of the object in squares, while its looks are learnt */
+static const double STRAY_IN_MIDDLE = 0.5, STRAY_IN_SHAPE = 0.2;
 
 static hpgc_status choose_attitudes(shape_search *self)
 {
@@ -128,7 +129,7 @@ static hpgc_status learn(shape_search *self, int64_t step)
     const int rounds = self->task->asked.rounds ? self->task->asked.rounds : USUAL_ROUNDS;
     const int64_t *size = view_of(self->task)->size;
     hpgc_mark_middle(self->task);
-    TRY(hpgc_learn_looks(self));
+    TRY(hpgc_learn_looks(self, STRAY_IN_MIDDLE));
     TRY(hpgc_lay_board(self, greater(step, llround(self->size / COARSE_SIZE))));
     if (!hpgc_tree_of_shapes(self).root.count)
         TRY(hpgc_lay_board(self, step));
@@ -138,7 +139,7 @@ static hpgc_status learn(shape_search *self, int64_t step)
         const hpgc_placed_shape object = hpgc_shape_of_leaf(self, &leaf);
         TRY(hpgc_shapes_draw(self->shapes, &object, size[Y], size[X], self->task->labels));
         self->size = hpgc_similarity_of_leaf(self, &leaf).zoom * self->shapes->canvas_size;
-        TRY(hpgc_learn_looks(self));
+        TRY(hpgc_learn_looks(self, STRAY_IN_SHAPE));
     }
     return HPGC_OK;
 }

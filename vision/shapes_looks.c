@@ -148,7 +148,7 @@ void hpgc_mark_middle(segmentation *task)
         memset(task->labels + y * size[X] + rim[X], 1, (size_t)greater(size[X] - 2 * rim[X], 0));
 }
 
-hpgc_status hpgc_learn_looks(shape_search *self)
+hpgc_status hpgc_learn_looks(shape_search *self, double stray)
 {
     segmentation *task = self->task;
     const int64_t pixels = view_of(task)->pixels;
@@ -160,8 +160,10 @@ hpgc_status hpgc_learn_looks(shape_search *self)
     }
     int8_t looks[KINDS];
     for (int kind = 0; kind < KINDS; kind++) {
-        const double odds = ((double)counts[0][kind] / (double)totals[0] + RARE) /
-                            ((double)counts[1][kind] / (double)totals[1] + RARE);
+        const double outside = (double)counts[0][kind] / (double)totals[0];
+        const double inside = (double)counts[1][kind] / (double)totals[1];
+        const double odds =
+            (outside + RARE) / (fmax(inside - stray * outside, 0) / (1 - stray) + RARE);
         looks[kind] = (int8_t)clamp(llround(log(odds) * LOOKS_UNIT), -MOST_LOOKS, MOST_LOOKS);
     }
     for (int64_t v = 0; v < pixels; v++)

@@ -14,7 +14,7 @@
 
 enum { DIRECTIONS = 8, BLOCK = 16, LOOKS_UNIT = 32, MOST_LOOKS = 2 * LOOKS_UNIT };
 /* Of a mark in the misfit, for a figure of the object's size. */
-enum { LOOKS_WEIGHT = 100, EDGE_WEIGHT = 500 };
+enum { LOOKS_WEIGHT = 100, EDGE_WEIGHT = 250 };
 
 /* Positions from `low` to before `high`, along X and Y. */
 typedef struct window {
@@ -70,8 +70,8 @@ hpgc_status hpgc_sort_pixels(shape_search *self);
 /* Labels all but the picture's rim as the object. */
 void hpgc_mark_middle(segmentation *task);
 
-/* From the task's labels and seeds. */
-hpgc_status hpgc_learn_looks(shape_search *self);
+/* From the task's labels and seeds, where `stray` of the labelled object is background. */
+hpgc_status hpgc_learn_looks(shape_search *self, double stray);
 
 /* Fills in the board's marks. */
 hpgc_status hpgc_mark_board(shape_search *self);
