@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = 16 << (SIMD - HPGC_SIMD_BASELINE) };
+enum { VECTOR_BYTES = (16 << SIMD) >> HPGC_SIMD_BASELINE }; /* each level doubles it */
 enum { VECTORS = STAMP_LANES / VECTOR_BYTES, PAIRS = VECTOR_BYTES / 2 };
 enum { LOW_BYTE = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
