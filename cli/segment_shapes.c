@@ -106,10 +106,13 @@ hpgc_status read_shapes(const shape_settings *given, const hpgc_options *options
 hpgc_status check_not_example(const shape_settings *given, const shape_prior *self,
                               const char *output)
 {
-    for (int i = 0; output && i < self->count; i++) {
+    file_identity written, read;
+    const bool exists = output && identify_file(output, &written);
+    for (int i = 0; exists && i < self->count; i++) {
         char path[PATH_ROOM];
         snprintf(path, sizeof path, "%s/%s", given->folder, self->names[i]->d_name);
-        TRY(check_not_input(output, path));
+        if (identify_file(path, &read) && compare_files(&written, &read) == 0)
+            return refuse_as_input(output);
     }
     return HPGC_OK;
 }
