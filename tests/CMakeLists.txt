@@ -62,8 +62,8 @@ if(HPGC_SANITIZE MATCHES thread)
     # Archer tells ThreadSanitizer how libomp, which is not instrumented, synchronises its threads.
     cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH openmp_folder)
     find_library(HPGC_ARCHER archer HINTS ${openmp_folder} REQUIRED)
-    list(APPEND environment
-        OMP_TOOL_LIBRARIES=${HPGC_ARCHER} TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+    list(APPEND environment OMP_TOOL_LIBRARIES=${HPGC_ARCHER}
+        TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
 endif()
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")

@@ -6,8 +6,6 @@
 #include "runtime/run.h"
 #include "tests/support/harness.h"
 
-__attribute__((weak)) void thread_sanitizer(void) __asm__("__tsan_init");
-
 typedef struct plot {
     hpgc_graph *graphs[2];
     atomic_int arrived;
@@ -57,7 +55,7 @@ static bool edit_on_two_workers(const void *context)
 
 TEST(a_race_between_workers_is_reported_and_fails_its_program)
 {
-    if (!thread_sanitizer)
+    if (!is_thread_sanitized())
         skip();
     for (int shared = 0; shared < 2; shared++) {
         const experiment asked = {shared, tmpfile()};

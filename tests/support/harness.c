@@ -81,6 +81,13 @@ void skip_if_emulated(void)
         skip();
 }
 
+__attribute__((weak)) void thread_sanitizer(void) __asm__("__tsan_init");
+
+bool is_thread_sanitized(void)
+{
+    return thread_sanitizer != NULL;
+}
+
 bool holds_in_child(bool (*body)(const void *context), const void *context)
 {
     enum { PATIENCE_SECONDS = 100 };

@@ -39,6 +39,7 @@ void *scratch(int64_t count, size_t item_bytes);
 
 /* Whether a sanitizer is built in: those need much address space, and threads of their own. */
 bool is_sanitized(void);
+bool is_thread_sanitized(void);
 
 /* Runs `body` in a forked child, with a time limit. Returns whether it returned true. */
 bool holds_in_child(bool (*body)(const void *context), const void *context);

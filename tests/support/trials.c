@@ -114,6 +114,7 @@ void clear_stage(stage *on)
     hpgc_labeller_free(on->labeller);
     hpgc_stereo_stream_free(on->stream);
     hpgc_scribbler_free(on->scribbler);
+    hpgc_shapes_free(on->shapes);
     hpgc_profile_free(on->profile);
     *on = (stage){on->given, on->options, on->output};
 }

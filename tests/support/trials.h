@@ -41,6 +41,7 @@ typedef struct stage {
     hpgc_labeller *labeller;
     hpgc_stereo_stream *stream;
     hpgc_scribbler *scribbler;
+    hpgc_shapes *shapes;
     hpgc_profile *profile;
 } stage;
 

@@ -8,7 +8,8 @@ enum { METHODS = 15, TEXTONS = 1 << 4, BAND = 1 << 5, CLASSES = 1 << 6 };
 static hpgc_segmenter segmenter_for(const stage *on, int variant)
 {
     hpgc_segmenter asked = {(hpgc_segment_method)(variant & METHODS),
-                            variant & CLASSES ? on->given->classes : on->given->seeds};
+                            variant & CLASSES ? on->given->classes : on->given->seeds,
+                            .shapes = on->shapes};
     if (variant & TEXTONS)
         asked.regional = HPGC_REGIONAL_TEXTONS;
     if (variant & BAND) {
@@ -25,6 +26,13 @@ static hpgc_status segment(stage *on, int variant)
     const hpgc_segmenter asked = segmenter_for(on, variant);
     return hpgc_segment(&on->given->picture, &asked, &on->options, on->output,
                         &on->result.segmented);
+}
+
+static hpgc_status create_shapes(stage *on, int variant)
+{
+    (void)variant;
+    const hpgc_shape_range range = {1, 1, -1, true};
+    return hpgc_shapes_create(&on->given->silhouette, 1, &range, &on->options, &on->shapes);
 }
 
 static hpgc_status chances(stage *on, int variant)
@@ -161,6 +169,8 @@ const trial VISION_TRIALS[] = {
     {"segment power watershed", segment, HPGC_SEGMENT_POWER_WATERSHED},
     {"segment chan-vese", segment, HPGC_SEGMENT_CHAN_VESE, .answers_early = true},
     {"segment colour search", segment, HPGC_SEGMENT_COLOUR_SEARCH, .answers_early = true},
+    {"shapes_create", create_shapes},
+    {"segment shape", segment, HPGC_SEGMENT_SHAPE, create_shapes, true},
     {"segment_chances", chances, HPGC_SEGMENT_RANDOM_WALKER},
     {"segment_chances power watershed", chances, HPGC_SEGMENT_POWER_WATERSHED},
     {"scribbler_create", create_scribbler, HPGC_SEGMENT_CUT},
