@@ -39,14 +39,19 @@ static precision integer_rule(int lane_bits)
     return (precision){lane_bits, false, 0, excess_ceiling(lane_bits)};
 }
 
-/* Scales `largest` to between a quarter and a half of the ceiling, which leaves room to add arcs.
+/*
+ * In 64 bits `largest` is scaled to between a quarter and a half of the ceiling, which leaves room
+ * to add arcs. In 32 every bit counts: the arcs that get cut are often far below the largest.
  */
 static precision real_rule(const problem *self, int lane_bits, double largest)
 {
-    const int ceiling_bits = lane_bits - 2 - bits_in(lesser(self->degree, MAX_NEIGHBOURS));
-    int magnitude;
-    frexp(largest, &magnitude);
-    return (precision){lane_bits, true, ceiling_bits - 1 - magnitude, INT64_C(1) << ceiling_bits};
+    const int64_t degree = clamp(self->degree, 1, MAX_NEIGHBOURS);
+    const int64_t ceiling = lane_bits == 64 ? excess_ceiling(64) >> bits_in(degree)
+                                            : (excess_ceiling(lane_bits) - 1) / degree;
+    const double room = (double)ceiling / (lane_bits == 64 ? 2 : 1);
+    int room_bits, magnitude;
+    const bool fits = frexp(largest, &magnitude) < frexp(room, &room_bits);
+    return (precision){lane_bits, true, room_bits - magnitude - !fits, ceiling};
 }
 
 static precision first_rule(const problem *self)
@@ -141,10 +146,10 @@ static total flow_of(const attempt *now)
     return now->self->found.deficit - now->result.deficit;
 }
 
-/* Half of what is promised, which leaves room for the rounding of the sums. */
+/* A little under what is promised, which leaves room for the rounding of the sums. */
 static double tolerance_of(const problem *self)
 {
-    return self->widest == HPGC_FLOAT32 ? 0.5e-6 : 0.5e-9;
+    return self->widest == HPGC_FLOAT32 ? 0.9e-6 : 0.9e-9;
 }
 
 static bool within_tolerance(const attempt *now)

@@ -136,7 +136,7 @@ INLINE uint64_t real_arcs(int lane_bits, const strip *in, const precision *rule,
     double values[STRIP_LENGTH];
     read_reals(in, values);
     const scale by = scale_of(rule);
-    const double ceiling = (double)rule->ceiling; /* a power of two, so exact */
+    const double ceiling = (double)rule->ceiling; /* small or a power of two, so exact */
     int64_t peak = 0, signs = 0;
     for (ptrdiff_t i = 0, length = in->length; i < length; i++) {
         const int64_t bits = bits_of(values[i] + 0.0); /* -0 + 0 is +0 */
