@@ -124,6 +124,7 @@ static void grow_ball(growth *self, int32_t end)
     enum { AHEAD = 8 };
     const adjacency *lists = &self->lists;
     int32_t *place = self->place, *waiting = lists->waiting, taken = 0, queued = 1;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a measuring arena gives NULL */
     waiting[0] = next_seed(self);
     for (; taken < queued && self->placed < end; taken++) {
         const int32_t v = waiting[taken];

@@ -130,7 +130,7 @@ static hpgc_status count_cut(void *context, int cycle, int label, const hpgc_cut
     counting *work = context;
     study *self = work->self;
     hpgc_counts *counts = &self->profile->counts;
-    if (!counts->tasks)
+    if (!counts->worker_count)
         TRY(allocate_counts(self, &work->taken));
     if (work->taken.count != counts->task_count)
         return FAIL(HPGC_INVALID,
