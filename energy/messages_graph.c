@@ -206,7 +206,7 @@ static hpgc_status for_ranks(range_function *work, rank_job given)
     for (int64_t done = 0; done < ranks; done++) {
         const int64_t *start = &self->nodes.starts[given.direction < 0 ? ranks - 1 - done : done];
         given.nodes = self->nodes.order + start[0];
-        TRY(hpgc_run_pieces(self->costs->call, "messages", start[1] - start[0], piece, work,
+        TRY(hpgc_run_ranges(self->costs->call, "messages", start[1] - start[0], piece, work,
                             &given));
     }
     return HPGC_OK;
@@ -295,9 +295,9 @@ static hpgc_status load_and_run(graph_messages *self, optimiser *work)
     const field *costs = self->costs;
     TRY(hpgc_list_incidences(costs, self->edges, &self->lists));
     TRY(hpgc_rank_nodes(costs, &self->lists, self->method, &self->nodes));
-    TRY(hpgc_run_pieces(work->call, "model", costs->nodes, 128, copy_unaries, self));
+    TRY(hpgc_run_ranges(work->call, "model", costs->nodes, 128, copy_unaries, self));
     if (costs->rule.table)
-        TRY(hpgc_run_pieces(work->call, "model", table_entries(costs) / costs->labels, 128,
+        TRY(hpgc_run_ranges(work->call, "model", table_entries(costs) / costs->labels, 128,
                             copy_tables, self));
     if (self->method == HPGC_METHOD_TRWS)
         TRY(find_slack(self));

@@ -80,7 +80,7 @@ static hpgc_status for_tiles(tile_job given)
     const skewed_grid *grid = given.grid;
     given.in_waves = given.work >= SEND && given.how < SEND_EVEN;
     if (!given.in_waves)
-        return hpgc_run_pieces(self->call, "messages", grid->bands * tiles_in_band(self, grid), 1,
+        return hpgc_run_ranges(self->call, "messages", grid->bands * tiles_in_band(self, grid), 1,
                                run_tile, &given);
     const int64_t steps = self->tile_steps, lag = steps + self->kernel->lanes;
     const int64_t waves = divide_up(grid->steps + (grid->bands - 1) * lag, steps);
@@ -89,7 +89,7 @@ static hpgc_status for_tiles(tile_job given)
         given.first_band = greater(given.wave * steps - grid->steps + lag, 0) / lag;
         const int64_t end = lesser(divide_up((given.wave + 1) * steps, lag), grid->bands);
         if (end > given.first_band)
-            TRY(hpgc_run_pieces(self->call, "messages", end - given.first_band, 1, run_tile,
+            TRY(hpgc_run_ranges(self->call, "messages", end - given.first_band, 1, run_tile,
                                 &given));
     }
     return HPGC_OK;

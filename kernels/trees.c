@@ -406,7 +406,7 @@ static state start(forest *graph, search *task)
 {
     COUNT_IN(task->counts);
     /* A path through every node must fit, with half the range to spare. */
-    const int64_t gap = ID_MAX / 2 / (graph->size[X] * graph->size[Y] * graph->size[Z]);
+    const int64_t gap = ID_MAX / 2 / greater(graph->size[X] * graph->size[Y] * graph->size[Z], 1);
     const list empty = {NO_NODE, NO_NODE};
     return (state){layout_of(graph), graph, task, empty, empty, (node_id)clamp(gap, 1, WIDEST_GAP)};
 }

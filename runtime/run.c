@@ -170,26 +170,26 @@ hpgc_status hpgc_run_job(run *call, const job *work)
     return status;
 }
 
-typedef struct piece_job {
+typedef struct range_job {
     int64_t count, piece, pieces_in_task;
     range_function *work;
     void *context;
-} piece_job;
+} range_job;
 
-static void run_pieces(void *context, int32_t task, int worker)
+static void run_ranges(void *context, int32_t task, int worker)
 {
-    const piece_job *self = context;
+    const range_job *self = context;
     const int64_t length = self->piece * self->pieces_in_task;
     const int64_t end = lesser((task + 1) * length, self->count);
     for (int64_t first = task * length; first < end; first += self->piece)
         self->work(self->context, first, lesser(first + self->piece, end), worker);
 }
 
-hpgc_status hpgc_run_pieces(run *call, const char *name, int64_t count, int64_t piece,
+hpgc_status hpgc_run_ranges(run *call, const char *name, int64_t count, int64_t piece,
                             range_function *work, void *context)
 {
     const int64_t pieces = divide_up(count, piece);
-    piece_job self = {count, piece, pieces / INT32_MAX + 1, work, context};
+    range_job self = {count, piece, pieces / INT32_MAX + 1, work, context};
     return hpgc_run_job(
-        call, &(job){name, run_pieces, &self, (int32_t)divide_up(pieces, self.pieces_in_task)});
+        call, &(job){name, run_ranges, &self, (int32_t)divide_up(pieces, self.pieces_in_task)});
 }

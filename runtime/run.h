@@ -35,7 +35,7 @@ hpgc_status hpgc_run_job(run *call, const job *work);
 
 /* The job of calling `work` on each run of at most `piece` out of `count` things. */
 typedef void range_function(void *context, int64_t first, int64_t end, int worker);
-hpgc_status hpgc_run_pieces(run *call, const char *name, int64_t count, int64_t piece,
+hpgc_status hpgc_run_ranges(run *call, const char *name, int64_t count, int64_t piece,
                             range_function *work, void *context);
 
 /* Whether to give up. Long tasks ask every millisecond or so, which lets worker 0 report. */

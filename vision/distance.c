@@ -180,7 +180,7 @@ static hpgc_status apply(run *call, sampled *view, hpgc_gauge gauge, void *space
     if (view->mask && isfinite(gauge.truncation))
         TRY(find_first_site(call, view));
     finish_job self = {view, fresh, best, view->lowest + gauge.truncation, gauge.offset};
-    return hpgc_run_pieces(call, "finish", view->elements, PIECE, finish, &self);
+    return hpgc_run_ranges(call, "finish", view->elements, PIECE, finish, &self);
 }
 
 /* All is allocated before the result is touched. Only a callback can then stop the work. */
@@ -241,7 +241,7 @@ static hpgc_status apply_all(run *call, sampled *view, const hpgc_gauge *gauges,
     if (work->best.values == result.values)
         return HPGC_OK;
     hpgc_run_begin_writing(call);
-    return hpgc_run_pieces(call, "copy", view->elements, PIECE, copy_out,
+    return hpgc_run_ranges(call, "copy", view->elements, PIECE, copy_out,
                            (hpgc_distances[]){work->best, result});
 }
 

@@ -102,7 +102,7 @@ static hpgc_status mark_all_unlike(run *call, edge_job *self, float background, 
     self->background = background;
     self->ink = ink;
     self->marked = self->strange = 0;
-    return hpgc_run_pieces(call, "marks", self->view->pixels, PIECE, mark_unlike, self);
+    return hpgc_run_ranges(call, "marks", self->view->pixels, PIECE, mark_unlike, self);
 }
 
 static hpgc_status find(run *call, edge_job *self, hpgc_edges how, double contrast, double *range)
@@ -111,7 +111,7 @@ static hpgc_status find(run *call, edge_job *self, hpgc_edges how, double contra
     float least, greatest;
     TRY(hpgc_image_range(call, self->view, &least, &greatest));
     TRY(ALLOCATE(call->account, pixels, self->grey));
-    TRY(hpgc_run_pieces(call, "grey", pixels, PIECE, read_grey, self));
+    TRY(hpgc_run_ranges(call, "grey", pixels, PIECE, read_grey, self));
     if (how == HPGC_EDGES_GIVEN)
         return mark_all_unlike(call, self, 0, 0);
     int64_t other = 0;
@@ -127,9 +127,9 @@ static hpgc_status find(run *call, edge_job *self, hpgc_edges how, double contra
     self->unit = (float)(1 / (STEP_RESPONSE * contrast * *range));
     self->marked = 0;
     TRY(ALLOCATE(call->account, pixels, self->strength));
-    TRY(hpgc_run_pieces(call, "gradients", greater(pixels - 4 * width - 4, 0), PIECE,
+    TRY(hpgc_run_ranges(call, "gradients", greater(pixels - 4 * width - 4, 0), PIECE,
                         find_gradients, self));
-    return hpgc_run_pieces(call, "ridges", self->view->size[Y], divide_up(PIECE, width),
+    return hpgc_run_ranges(call, "ridges", self->view->size[Y], divide_up(PIECE, width),
                            keep_ridges, self);
 }
 

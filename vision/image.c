@@ -122,6 +122,7 @@ static void find_extremes(void *context, int64_t first, int64_t end, int worker)
     const range_job *self = context;
     extremes found = self->found[worker];
     float values[PIECE + COLUMNS];
+    values[0] = 0;
     const int count = (int)(end - first);
     for (int channel = 0; channel < self->view->channels; channel++) {
         hpgc_image_read(self->view, channel, first, count, values);
@@ -152,7 +153,7 @@ hpgc_status hpgc_image_range(run *call, const image *view, float *least, float *
             self.found[worker].greatest[i] = -(self.found[worker].least[i] = INFINITY);
     }
     const hpgc_status status =
-        hpgc_run_pieces(call, "range", view->pixels, PIECE, find_extremes, &self);
+        hpgc_run_ranges(call, "range", view->pixels, PIECE, find_extremes, &self);
     int64_t first_bad = view->pixels;
     *greatest = -(*least = INFINITY);
     for (int worker = 0; worker < call->workers; worker++) {

@@ -161,7 +161,7 @@ static hpgc_status contract(coarsening *self, laplacian *coarse)
 static hpgc_status make_passes(coarsening *self, int32_t *group, laplacian *coarse)
 {
     const int32_t nodes = self->graph->nodes;
-    TRY(hpgc_run_pieces(self->call, "weigh nodes", nodes, POLL_NODES, weigh, self));
+    TRY(hpgc_run_ranges(self->call, "weigh nodes", nodes, POLL_NODES, weigh, self));
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         TRY(pair_up(self));
         for (int32_t v = 0; v < nodes; v++)

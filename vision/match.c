@@ -151,7 +151,7 @@ static hpgc_status measure_scene(run *call, search *self)
                                           .mask = self->edges, .to_nonzero = true}));
     if (self->asked.truncation == 0)
         return HPGC_OK;
-    return hpgc_run_pieces(call, "cap", self->scene.pixels, 1 << 15, cap_distances, self);
+    return hpgc_run_ranges(call, "cap", self->scene.pixels, 1 << 15, cap_distances, self);
 }
 
 static hpgc_status list_points(run *call, search *self)
@@ -201,7 +201,7 @@ static hpgc_status find_best(run *call, search *self, placing *best)
         self->first_round = round == 0;
         for (int worker = 0; worker < call->workers; worker++)
             self->best[worker] = *best;
-        TRY(hpgc_run_pieces(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
+        TRY(hpgc_run_ranges(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
                             ROW_STEP, try_rows, self));
         for (int worker = 0; worker < call->workers; worker++)
             keep_better(best, self->best[worker]);

@@ -122,7 +122,7 @@ static void prolong(void *context, int64_t first, int64_t end, int worker)
 
 static hpgc_status in_pieces(multigrid *self, const grade *at, range_function *work, double factor)
 {
-    return hpgc_run_pieces(self->call, "multigrid", at->graph.nodes, PIECE, work,
+    return hpgc_run_ranges(self->call, "multigrid", at->graph.nodes, PIECE, work,
                            &(step){self, at, factor});
 }
 

@@ -175,7 +175,7 @@ static hpgc_status search_costs(poser *search, const hpgc_array *costs, double *
     const ptrdiff_t within[] = {reader.strides[3], reader.strides[4], 0};
     const hpgc_image sheet = {2, {shape[3], shape[4]}, 1, {costs->data, costs->type, within}};
     TRY(hpgc_image_of(&sheet, "costs", &reader.first));
-    TRY(hpgc_run_pieces(search->call, "costs", shape[0] * sheets_in(space), 1, read_costs,
+    TRY(hpgc_run_ranges(search->call, "costs", shape[0] * sheets_in(space), 1, read_costs,
                         &reader));
     if (atomic_load(&reader.bad))
         return name_bad_cost(search);

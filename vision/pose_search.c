@@ -177,9 +177,9 @@ static hpgc_status tell_parent(poser *self, int part)
                                    {self->space.grid.angles, ENVELOPE_PARABOLA, link.angle, true},
                                    {size.rows, ENVELOPE_PARABOLA, link.position},
                                    {size.columns, ENVELOPE_PARABOLA, link.position}};
-    TRY(hpgc_run_pieces(self->call, "joints", sheets, 1, shift_to_joints, &link));
+    TRY(hpgc_run_ranges(self->call, "joints", sheets, 1, shift_to_joints, &link));
     TRY(hpgc_transform(self->call, &(transform){COUNT_OF(axes), axes, HPGC_FLOAT32, self->joints}));
-    return hpgc_run_pieces(self->call, "messages", sheets, 1, add_to_parent, &link);
+    return hpgc_run_ranges(self->call, "messages", sheets, 1, add_to_parent, &link);
 }
 
 typedef struct choice {
@@ -254,7 +254,7 @@ static hpgc_status choose(poser *self, int part, double *energy)
     for (int worker = 0; worker < self->call->workers; worker++)
         scan.best[worker] = best;
     const hpgc_status status =
-        hpgc_run_pieces(self->call, "choice", sheets_in(space), 1, scan_sheets, &scan);
+        hpgc_run_ranges(self->call, "choice", sheets_in(space), 1, scan_sheets, &scan);
     for (int worker = 0; worker < self->call->workers; worker++)
         best = is_better(scan.best[worker], best) ? scan.best[worker] : best;
     hpgc_release(scan.best);

@@ -172,7 +172,7 @@ static hpgc_status place(fitter *self, const float *source, int rank, double *en
     poser *search = self->search;
     self->source = source;
     self->rank = rank;
-    TRY(hpgc_run_pieces(search->call, "costs", distinct_angles(&search->space.grid), 1, cost_angles,
+    TRY(hpgc_run_ranges(search->call, "costs", distinct_angles(&search->space.grid), 1, cost_angles,
                         self));
     return hpgc_place_subtree(search, rank, energy);
 }
@@ -248,7 +248,7 @@ static hpgc_status fit(fitter *self, bool either_way, int refine, hpgc_posed *re
     poser *search = self->search;
     run *call = search->call;
     const double searches = 1 + either_way + (refine > 0);
-    TRY(hpgc_run_pieces(call, "samples", self->rows, FINE, take_samples, self));
+    TRY(hpgc_run_ranges(call, "samples", self->rows, FINE, take_samples, self));
     result->energy = INFINITY;
     for (int way = 0; way <= either_way; way++) {
         double energy;

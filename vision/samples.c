@@ -204,7 +204,7 @@ hpgc_status hpgc_survey_samples(run *call, sampled *view, hpgc_type type)
     TRY(ALLOCATE(call->account, call->workers, self.found));
     for (int worker = 0; worker < call->workers; worker++)
         self.found[worker] = all;
-    const hpgc_status status = hpgc_run_pieces(call, "survey", view->elements, PIECE,
+    const hpgc_status status = hpgc_run_ranges(call, "survey", view->elements, PIECE,
                                                costs ? survey_costs : pack_mask, &self);
     for (int worker = 0; worker < call->workers; worker++) {
         keep_lowest(&all, self.found[worker].lowest, self.found[worker].lowest_at);
@@ -234,5 +234,5 @@ static void copy_costs(void *context, int64_t first, int64_t end, int worker)
 hpgc_status hpgc_copy_costs(run *call, const sampled *view, hpgc_type type, void *values)
 {
     sample_job self = {view, type, values};
-    return hpgc_run_pieces(call, "costs", view->elements, PIECE, copy_costs, &self);
+    return hpgc_run_ranges(call, "costs", view->elements, PIECE, copy_costs, &self);
 }

@@ -147,7 +147,7 @@ hpgc_status hpgc_survey_board(shape_search *self)
 {
     hpgc_run_report(self->task->call, "fitting shapes", 0);
     TRY(hpgc_mark_board(self));
-    return hpgc_run_pieces(self->task->call, "survey", self->figures, FIGURES_AT_ONCE, survey,
+    return hpgc_run_ranges(self->task->call, "survey", self->figures, FIGURES_AT_ONCE, survey,
                            self);
 }
 
@@ -199,7 +199,7 @@ hpgc_status hpgc_lay_board(shape_search *self, int64_t step)
         squares->size[axis] = inner + 2 * squares->margin[axis];
     }
     TRY(ALLOCATE(call->account, self->figures, squares->figures));
-    TRY(hpgc_run_pieces(call, "place", self->figures, FIGURES_AT_ONCE, place, self));
+    TRY(hpgc_run_ranges(call, "place", self->figures, FIGURES_AT_ONCE, place, self));
     int64_t blocks = 0, hypotheses = 0;
     for (figure *each = squares->figures; each < squares->figures + self->figures; each++) {
         each->first_block = blocks;

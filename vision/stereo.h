@@ -64,7 +64,7 @@ INLINE void *scratch_of(const matcher *self, int worker)
 
 INLINE hpgc_status for_rows(matcher *self, const char *name, range_function *work, void *context)
 {
-    return hpgc_run_pieces(self->call, name, self->height, ROWS_IN_PIECE, work, context);
+    return hpgc_run_ranges(self->call, name, self->height, ROWS_IN_PIECE, work, context);
 }
 
 /* Means of small whole costs would round to nothing, so they are counted in sixteenths. */

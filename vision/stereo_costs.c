@@ -130,6 +130,6 @@ hpgc_status hpgc_match_side(matcher *self, side reference)
         work.links[contrast] = expf(-1 / REACH - (float)contrast / SCALE);
     self->reference = reference;
     TRY(for_rows(self, "match", along_rows, &work));
-    return hpgc_run_pieces(self->call, "aggregate", self->width, COLUMNS_IN_PIECE, along_columns,
+    return hpgc_run_ranges(self->call, "aggregate", self->width, COLUMNS_IN_PIECE, along_columns,
                            &work);
 }

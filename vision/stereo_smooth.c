@@ -31,7 +31,7 @@ static bool slice(void *context, int label, void *costs)
     const int64_t pixels = work->self->pixels;
     if (work->first != label - label % work->count) {
         work->first = label - label % work->count;
-        if (hpgc_run_pieces(work->self->call, "slice", pixels, 4096, slice_pixels, work) != HPGC_OK)
+        if (hpgc_run_ranges(work->self->call, "slice", pixels, 4096, slice_pixels, work) != HPGC_OK)
             return false;
     }
     memcpy(costs, work->planes + (label - work->first) * pixels,

@@ -175,16 +175,16 @@ static hpgc_status start(run *call, const transform *task)
     axis_job self = {task, kernel_for(call->options.simd, task->type)};
     if (scanned < 0)
         return task->mask || task->nearest
-                   ? hpgc_run_pieces(call, "sites", elements, PIECE, start_elements, &self)
+                   ? hpgc_run_ranges(call, "sites", elements, PIECE, start_elements, &self)
                    : HPGC_OK;
     self.axis = task->axes[scanned];
     self.inner = elements / self.axis.length;
     if (call->workers > 1)
-        TRY(hpgc_run_pieces(call, "pages", elements * (int64_t)hpgc_type_size(task->type),
+        TRY(hpgc_run_ranges(call, "pages", elements * (int64_t)hpgc_type_size(task->type),
                             HUGE_PAGE, touch_pages, &self));
     const int64_t widest = clamp(SCAN_PIECE / self.axis.length, CACHE_LINE, MAX_COLUMNS);
     const int64_t width = lesser(divide_up(self.inner, call->workers), widest);
-    return hpgc_run_pieces(call, "scans", self.inner, width, scan_columns, &self);
+    return hpgc_run_ranges(call, "scans", self.inner, width, scan_columns, &self);
 }
 
 /* The jobs that follow the start. Returns their count. */
@@ -221,7 +221,7 @@ static hpgc_status transform_in(run *call, const transform *task, char *space)
     for (int i = 0, count = list_jobs(task, jobs); i < count; i++) {
         axis_job *self = &jobs[i];
         ready_axis(call, self, space);
-        TRY(hpgc_run_pieces(call, "envelopes", self->bundles,
+        TRY(hpgc_run_ranges(call, "envelopes", self->bundles,
                             divide_up(PIECE, self->kernel->lanes * self->axis.length),
                             convolve_bundles, self));
     }

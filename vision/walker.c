@@ -66,7 +66,7 @@ static hpgc_status make_system(walk *self, run *call)
 {
     const seeded_lattice *lattice = self->lattice;
     TRY(ALLOCATE(call->account, lattice->pixels, self->node));
-    TRY(hpgc_run_pieces(call, "count edges", lattice->pixels, PIECE, count_edges, self));
+    TRY(hpgc_run_ranges(call, "count edges", lattice->pixels, PIECE, count_edges, self));
     int32_t nodes = 0;
     int64_t entries = 0;
     for (int64_t v = 0; v < lattice->pixels; v++) {
@@ -83,7 +83,7 @@ static hpgc_status make_system(walk *self, run *call)
             self->node[v] = nodes++;
         }
     }
-    return hpgc_run_pieces(call, "fill rows", lattice->pixels, PIECE, fill_rows, self);
+    return hpgc_run_ranges(call, "fill rows", lattice->pixels, PIECE, fill_rows, self);
 }
 
 static void load_class(void *context, int64_t first, int64_t end, int worker)
@@ -139,12 +139,12 @@ static hpgc_status solve_classes(walk *self, run *call)
     TRY(ALLOCATE(call->account, self->system.nodes, self->best));
     TRY(ALLOCATE(call->account, self->system.nodes, self->taken));
     for (self->seed = 1; self->seed <= solves; self->seed++) {
-        TRY(hpgc_run_pieces(call, "load a class", pixels, PIECE, load_class, self));
+        TRY(hpgc_run_ranges(call, "load a class", pixels, PIECE, load_class, self));
         TRY(hpgc_multigrid_solve(&self->solver, (self->seed - 1.0) / solves,
                                  (double)self->seed / solves));
-        TRY(hpgc_run_pieces(call, "take a class", pixels, PIECE, take_class, self));
+        TRY(hpgc_run_ranges(call, "take a class", pixels, PIECE, take_class, self));
     }
-    return hpgc_run_pieces(call, "take a class", pixels, PIECE, take_class, self);
+    return hpgc_run_ranges(call, "take a class", pixels, PIECE, take_class, self);
 }
 
 hpgc_status hpgc_random_walker(run *call, const seeded_lattice *lattice, uint8_t *labels,

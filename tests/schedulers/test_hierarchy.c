@@ -16,9 +16,11 @@ static hierarchy hierarchy_of(const int64_t size[AXES], int64_t block, int fan_i
 static void expect_levels(const int64_t size[AXES], int64_t block, int fan_in, const int *counts)
 {
     const hierarchy tasks = hierarchy_of(size, block, fan_in);
-    for (int level = 0; level < tasks.levels; level++)
+    int level = 0;
+    do
         assert_int_equal(tasks.first[level + 1] - tasks.first[level], counts[level]);
-    assert_int_equal(counts[tasks.levels - 1], 1);
+    while (counts[level++] != 1);
+    assert_int_equal(tasks.levels, level);
 }
 
 TEST(levels_have_the_known_counts)
