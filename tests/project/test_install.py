@@ -67,7 +67,7 @@ def test_the_command(prefix, root):
 
 def test_the_shared_library_exports_what_the_headers_declare(prefix, hpgc):
     library = next(prefix.rglob("libhpgc.so"))
-    headers = "".join(path.read_text() for path in prefix.rglob("*.h"))
+    headers = "".join(path.read_text() for path in prefix.rglob("*.h") if path.name != "mpi.h")
     exported = output_of("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
     assert set(exported) == set(re.findall(r"HPGC_API [^;(]*\b(hpgc_\w+)\(", headers))
     major, minor, _ = hpgc.run("--version").stdout.split()[1].split(".")
