@@ -32,6 +32,9 @@ enum {
     RELAX_PASSES = 2,
     /* With many directions the excess is mostly gone after a few, so testing for that pays. */
     SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
+    /* A short visit waits for the one before, so a pass takes turns in the two halves of its list.
+     */
+    IN_TWO_STREAMS = NEIGHBOURS == 4 || NEIGHBOURS == 8,
 };
 
 enum mark {
@@ -378,7 +381,9 @@ INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *lis
     for (int32_t count = 1; count && work.scans < passes; work.visits += count) {
         count = select_tiles(shared, region, which, list);
         const int32_t cold = work.scans++ == 0 && visit != reset ? count - AHEAD : 0;
-        for (int32_t i = 0; i < count; i++) {
+        const int32_t half = (count + 1) / 2;
+        for (int32_t turn = 0; turn < count; turn++) {
+            const int32_t i = IN_TWO_STREAMS ? turn / 2 + turn % 2 * half : turn;
             if (i < cold)
                 prefetch(tile_at(&grid, list[i + AHEAD]));
             visit(tile_at(&grid, list[i]), &work);
