@@ -49,6 +49,9 @@ foreach(source IN LISTS scripts)
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND ${HPGC_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${source})
     set_tests_properties(${name} PROPERTIES LABELS python)
+    if(source MATCHES "^mpi/") # ranks spin while they wait, and crawl beside another test
+        set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+    endif()
 endforeach()
 
 if(TARGET hpgc_bench)
