@@ -54,7 +54,7 @@ static hpgc_status model_row(const study *self, run *call, double scale, hpgc_sp
     row->model_seconds = one_pe / row->model_speedup;
     if (row->modelled)
         row->time.seconds = row->model_seconds;
-    row->speedup = times_as_long(one_pe, row->time.seconds);
+    row->speedup = row->modelled ? row->model_speedup : times_as_long(one_pe, row->time.seconds);
     row->over_serial = row->modelled && !weighs_time(self)
                            ? times_as_long((double)counts->serial_operations, operations)
                            : times_as_long(profile->serial.seconds, row->time.seconds);
