@@ -59,7 +59,7 @@ hpgc_add_kernel(links link_kernel hpgc_link_kernels NEIGHBOURS=0 INDEX_BITS=32,6
 hpgc_add_kernel(preflow preflow_kernel hpgc_preflow_kernels
     NEIGHBOURS=0 INDEX_BITS=32,64 LANE_BITS=16,32,64)
 
-# These are unrolled by hand, so -O3 would only triple the time to build them.
+# These are unrolled in the source, so -O3 would only triple the time to build them.
 set_source_files_properties(kernels/sweep.c kernels/trees.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
 include(cmake/Figures.cmake)

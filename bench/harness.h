@@ -17,7 +17,8 @@ typedef hpgc_status bench_function(bench_state *state, const void *context);
 /* Takes Google Benchmark's options out of the arguments. */
 void bench_start(int *count, char **arguments, void (*print_usage)(void));
 
-/* Copies the name and the `size` bytes of `context`. With 0 `rounds`, it runs as many as it needs.
+/*
+ * Copies the name and the `size` bytes of `context`. With 0 `rounds`, it runs as many as it needs.
  */
 void bench_add(const char *name, bench_function *function, const void *context, size_t size,
                int rounds);

@@ -1,4 +1,5 @@
-/* Expansion on a generated stereo-like model: from scratch, and frame after frame as a disc moves.
+/*
+ * Expansion on a generated stereo-like model: from scratch, and frame after frame as a disc moves.
  */
 #include <math.h>
 #include <stdio.h>

@@ -6,7 +6,8 @@
 #include "bench/libmaxflow.h"
 #include "formats/instance.h"
 
-/* A file or, without one, a noisy ball to segment: int16 planes, with the ball on the source side.
+/*
+ * A file or, without one, a noisy ball to segment: int16 planes, with the ball on the source side.
  */
 typedef struct recipe {
     const char *path;

@@ -1,5 +1,7 @@
-/* Alpha-expansion and alpha-beta swap (Boykov, Veksler and Zabih 2001): cycles of moves over the
- * labels. */
+/*
+ * Alpha-expansion and alpha-beta swap (Boykov, Veksler and Zabih 2001): cycles of moves over the
+ * labels.
+ */
 #include "energy/optimiser.h"
 #include "runtime/random.h"
 #include "runtime/status.h"
@@ -8,7 +10,8 @@ typedef struct cycling {
     optimiser *self;
     uint64_t random;
     int32_t *order;
-    /* The count of improvements so far, from 1; and for each label, what it was at its latest move.
+    /*
+     * The count of improvements so far, from 1; and for each label, what it was at its latest move.
      */
     int64_t version, *tried;
     int64_t *population; /* swap: the nodes with each label */

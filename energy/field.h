@@ -10,7 +10,8 @@
 #include "graph/grid_problem.h"
 #include "kernels/moves.h"
 
-/* Exact for every int64, so that the methods that work node by node need only one kind of number.
+/*
+ * Exact for every int64, so that the methods that work node by node need only one kind of number.
  */
 typedef long double scalar;
 
@@ -78,7 +79,8 @@ INLINE const int32_t *labels_at(choice from, int64_t node)
     return from.labels + (from.uniform ? 0 : node);
 }
 
-/* `places` are where the run's first tail and head lie in a grid's planes, or else its first edge.
+/*
+ * `places` are where the run's first tail and head lie in a grid's planes, or else its first edge.
  */
 typedef void edge_run_function(void *context, const edge_run *edges, const int64_t places[2],
                                piece_sums *sums);

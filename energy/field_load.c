@@ -181,8 +181,10 @@ static bool follows_formula(const field *self, int power, scalar unit, scalar ca
     return true;
 }
 
-/* Most matrices are a multiple of Potts or of a truncated distance, which SIMD computes faster than
- * it looks up. */
+/*
+ * Most matrices are a multiple of Potts or of a truncated distance, which SIMD computes faster than
+ * it looks up.
+ */
 static void choose_rule(field *self)
 {
     const int last = self->labels - 1;

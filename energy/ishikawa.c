@@ -18,8 +18,10 @@
 typedef struct layers {
     const field *costs;
     hpgc_graph *graph;
-    /* For the table in use: its arcs, and what each layer of the tail and the head pays for
-     * label 1. */
+    /*
+     * For the table in use: its arcs, and what each layer of the tail and the head pays for label
+     * 1.
+     */
     struct layer_arc {
         int32_t layers[2];
         scalar forth, back;

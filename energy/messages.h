@@ -30,7 +30,8 @@ typedef struct messenger {
 /* Runs the cycles of `result.method`. */
 hpgc_status hpgc_run_messenger(optimiser *self, const messenger *messages);
 
-/* Each sets up its layout and runs it. The grid's does nothing for a model that it does not suit.
+/*
+ * Each sets up its layout and runs it. The grid's does nothing for a model that it does not suit.
  */
 hpgc_status hpgc_pass_on_grid(optimiser *self, bool *suited);
 hpgc_status hpgc_pass_on_graph(optimiser *self);

@@ -115,8 +115,10 @@ static void add_v(const graph_messages *self, const incidence *at, int theirs, d
     }
 }
 
-/* With `labels`, earlier neighbours count by theirs and not by their messages. Returns how many
- * there are. */
+/*
+ * With `labels`, earlier neighbours count by theirs and not by their messages. Returns how many
+ * there are.
+ */
 static int64_t believe(const graph_messages *self, int64_t node, const int32_t *labels,
                        double *restrict belief)
 {
@@ -253,8 +255,10 @@ static void copy_tables(void *context, int64_t first, int64_t end, int worker)
                 double_at(self->costs, self->costs->table, row * labels + b);
 }
 
-/* A belief takes a rounding for each edge, a message a few for each label, and the sum of gains a
- * finer one for each node. */
+/*
+ * A belief takes a rounding for each edge, a message a few for each label, and the sum of gains a
+ * finer one for each node.
+ */
 static hpgc_status find_slack(graph_messages *self)
 {
     const field *costs = self->costs;

@@ -125,7 +125,8 @@ static hpgc_status decode(void *state, int32_t *labels)
     return for_tiles((tile_job){self, self->grids, DECODE, SEND_ODD, labels});
 }
 
-/* The power of two that takes the greatest sum nearest to what lanes of so many bits hold exactly.
+/*
+ * The power of two that takes the greatest sum nearest to what lanes of so many bits hold exactly.
  */
 static double scale_for(int bits, double greatest_cap)
 {

@@ -69,7 +69,8 @@ static node_run nodes_of(const building *work, span row)
                       cost_at(costs, offer->take_costs, first)};
 }
 
-/* The arcs from the tails of some edges come first, by edge; then those from their heads, by head.
+/*
+ * The arcs from the tails of some edges come first, by edge; then those from their heads, by head.
  */
 static void build_run(void *context, const edge_run *edges, const int64_t places[2],
                       piece_sums *sums)

@@ -85,8 +85,10 @@ hpgc_status hpgc_try_move(optimiser *self, const move *offer, bool *improved);
 
 hpgc_status hpgc_expand_once(optimiser *self, int label, bool *improved);
 
-/* Makes a candidate, one of the spares, the labelling if it costs less. Looks up its costs if
- * asked. */
+/*
+ * Makes a candidate, one of the spares, the labelling if it costs less. Looks up its costs if
+ * asked.
+ */
 hpgc_status hpgc_try_labelling(optimiser *self, assignment *candidate, bool look_up,
                                bool *improved);
 

@@ -37,8 +37,10 @@ typedef struct coarsening {
     const level *fine, *coarse;
 } coarsening;
 
-/* For one row of a block: the cost of each of its patterns, and of each beneath each of the row
- * above. */
+/*
+ * For one row of a block: the cost of each of its patterns, and of each beneath each of the row
+ * above.
+ */
 typedef struct row_costs {
     double given[1 << SIDE][1 << SIDE];
 } row_costs;

@@ -28,8 +28,10 @@ static void study_table(const field *costs, int64_t edge, field_traits *traits, 
         }
 }
 
-/* The formulas are known to be metrics or not; a table takes a look at its triples, or a share of
- * them. */
+/*
+ * The formulas are known to be metrics or not; a table takes a look at its triples, or a share of
+ * them.
+ */
 static bool is_metric(const field *costs, int64_t edge)
 {
     const int last = costs->labels - 1;

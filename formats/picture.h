@@ -43,7 +43,8 @@ bool hpgc_is_display_path(const char *path);
 /* Fails if the extension is unknown, or its format cannot hold such an image; needs no data. */
 hpgc_status hpgc_check_picture_path(const char *path, const hpgc_image *image);
 
-/* `image` is in C order; a second or fourth channel is alpha. `like` gives a geometry, or is NULL.
+/*
+ * `image` is in C order; a second or fourth channel is alpha. `like` gives a geometry, or is NULL.
  */
 hpgc_status hpgc_write_picture(const char *path, const hpgc_image *image, const picture *like);
 

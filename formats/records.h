@@ -32,8 +32,10 @@ INLINE int swap_type_code(int code)
     return code < HPGC_FLOAT32 ? code ^ 1 : code;
 }
 
-/* What to write: for .bbk the values are source, sink and forth, back; for .bq E0, E1 and E00 to
- * E11. */
+/*
+ * What to write: for .bbk the values are source, sink and forth, back; for .bq E0, E1 and E00 to
+ * E11.
+ */
 typedef struct record_file {
     const record_format *format;
     bool real, compress;

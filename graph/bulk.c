@@ -1,4 +1,5 @@
-/* Adding whole arrays to an hpgc_graph. Each is rehearsed first, so that a failure changes nothing.
+/*
+ * Adding whole arrays to an hpgc_graph. Each is rehearsed first, so that a failure changes nothing.
  */
 #include <inttypes.h>
 #include <string.h>

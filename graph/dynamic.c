@@ -64,8 +64,10 @@ static bool lanes_can_take(hpgc_graph *graph, int64_t before, int64_t after)
            (total)solving->degree * peak < most;
 }
 
-/* Flow that no longer fits the arc goes back, leaving an excess at its tail and a deficit at its
- * head. */
+/*
+ * Flow that no longer fits the arc goes back, leaving an excess at its tail and a deficit at its
+ * head.
+ */
 static void shift_arc(const problem *solving, const int64_t ends[2], const int64_t arcs[2], int way,
                       int64_t change)
 {

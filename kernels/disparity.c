@@ -106,8 +106,10 @@ INLINE vector cost_of(candidates at, hpgc_stereo_cost cost)
     case HPGC_COST_CENSUS:
         return hamming(at);
     default:
-        /* Each is cut off where it says no more than "wrong", and then has about a third of the
-         * say. */
+        /*
+         * Each is cut off where it says no more than "wrong", and then has about a third of the
+         * say.
+         */
         return capped(colour_gap(at), 30, 24) + capped(gap(at, GRADIENT), 4, 200) +
                capped(hamming(at), 12, 60);
     }

@@ -58,7 +58,8 @@ INLINE void set_message(const cell *nodes, int side, int label, reals message)
         nodes->below[label] = message[LANES - 1];
 }
 
-/* The node in a lane of a step, or its neighbour on a side other than SIDES; -1 if there is none.
+/*
+ * The node in a lane of a step, or its neighbour on a side other than SIDES; -1 if there is none.
  */
 INLINE int64_t node_at(const skewed_grid *grid, int64_t band, int64_t t, int in_lane, int side)
 {

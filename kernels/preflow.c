@@ -16,7 +16,8 @@
 
 enum { NO_NODE = -1, STEPS_BETWEEN_POLLS = 1 << 15, PUSHES_IN_PERIODS = 1 };
 
-/* Entry i is both the head of the lists of height i, and node i's links in the list of its height.
+/*
+ * Entry i is both the head of the lists of height i, and node i's links in the list of its height.
  */
 typedef struct level {
     node_id first_active, first;

@@ -1,4 +1,5 @@
-/* Turns strips of the caller's numbers, of any type and stride, into lanes, and lanes into labels.
+/*
+ * Turns strips of the caller's numbers, of any type and stride, into lanes, and lanes into labels.
  */
 #ifndef HPGC_KERNELS_STRIPS_H
 #define HPGC_KERNELS_STRIPS_H

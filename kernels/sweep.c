@@ -21,6 +21,7 @@
  */
 #include "kernels/sweep.h"
 
+#include "kernels/selection.h"
 #include "kernels/tile.h"
 
 static const lane NEAREST = LANE_MAX;
@@ -32,7 +33,8 @@ enum {
     RELAX_PASSES = 2,
     /* With many directions the excess is mostly gone after a few, so testing for that pays. */
     SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
-    /* A short visit waits for the one before, so a pass takes turns in the two halves of its list.
+    /*
+     * A short visit waits for the one before, so a pass takes turns in the two halves of its list.
      */
     IN_TWO_STREAMS = NEIGHBOURS == 4 || NEIGHBOURS == 8,
 };
@@ -45,7 +47,6 @@ enum mark {
     REACHED = 16, /* may have closeness on a node that is no deficit */
     DEFICIT = 32, /* may hold a deficit */
     MOVED = 64,   /* may have changed sides since the scheduler last asked */
-    EVERY = 0,    /* to select all tiles */
 };
 
 typedef struct nodes {
@@ -80,7 +81,8 @@ INLINE vector deficit_closeness(vector excess)
     return (excess < 0) & NEAREST;
 }
 
-/* Fills `around` with the neighbours' closeness; returns the greatest that a residual arc leads to.
+/*
+ * Fills `around` with the neighbours' closeness; returns the greatest that a residual arc leads to.
  */
 INLINE vector look_around(tile t, vector around[NEIGHBOURS])
 {
@@ -165,7 +167,8 @@ INLINE void discharge(tile t, sweep_work *work)
     const vector closeness = lowered(look_around(t, around), 1) | deficit_closeness(excess);
     copy_residuals(residual, t.residual);
 
-    /* What arrives from one direction can leave in the next, which saves a quarter of the visits.
+    /*
+     * What arrives from one direction can leave in the next, which saves a quarter of the visits.
      */
     spill spilled = {{{{{0}}}}};
     FOR_EACH_DIRECTION (k) {
@@ -266,8 +269,10 @@ INLINE void wake(tile t)
     *t.mark = REACHED | mark_if(any(excess < 0), DEFICIT) | mark_if(any(excess > 0), ACTIVE);
 }
 
-/* An arc and its reverse exchange their residuals when the difference is sent from one to the
- * other. */
+/*
+ * An arc and its reverse exchange their residuals when the difference is sent from one to the
+ * other.
+ */
 INLINE void reverse(tile t, sweep_work *work)
 {
     (void)work;
@@ -290,75 +295,6 @@ INLINE void sever(tile t, sweep_work *work)
     look_around(t, around);
     FOR_EACH_DIRECTION (k)
         t.residual[k] &= (around[k] == 0) == (t.own->closeness == 0);
-}
-
-/* The tiles from `first` on for which `found` has a bit. */
-typedef struct bunch {
-    uint64_t found;
-    int32_t first;
-} bunch;
-
-/* Appends a bunch that is not empty, in bursts to spare branches. */
-INLINE int32_t *append(int32_t *list, bunch tiles)
-{
-    int32_t *const end = list + __builtin_popcountll(tiles.found);
-    do {
-        UNROLLED
-        for (int i = 0; i < 8; i++, tiles.found &= tiles.found - 1)
-            *list++ = tiles.first + __builtin_ctzll(tiles.found | UINT64_C(1) << 63);
-    } while (tiles.found);
-    return end;
-}
-
-/* The 64 tiles from `at` on, but none from `end` on, that have any of the marks `which`. */
-INLINE bunch bunch_at(const uint8_t *marks, int32_t at, int32_t end, uint8_t which)
-{
-    /* A group that would pass the end is read from further back, and shifted into place. */
-    const int32_t low = (int32_t)lesser(at, end - BYTE_GROUP);
-    const int32_t high = (int32_t)lesser(at + BYTE_GROUP, end - BYTE_GROUP);
-    const uint64_t found =
-        bytes_with(marks + low, which) | (uint64_t)bytes_with(marks + high, which) << (high - low);
-    return (bunch){found >> (at - low), at};
-}
-
-/* Appends those of a run of tiles that have any of the marks `which`, reading no others. */
-INLINE int32_t *select_run(const uint8_t *marks, int32_t at, int32_t end, int which, int32_t *list)
-{
-    if (which == EVERY || end - at < BYTE_GROUP) {
-        for (; at < end; at++) {
-            *list = at;
-            list += which == EVERY || (marks[at] & which);
-        }
-        return list;
-    }
-    /* Empty bunches are weeded out first, since a test of each would often be mispredicted. */
-    while (at < end) {
-        bunch bunches[32];
-        int count = 0;
-        for (size_t i = 0; i < COUNT_OF(bunches) && at < end; i++, at += 2 * BYTE_GROUP) {
-            bunches[count] = bunch_at(marks, at, end, (uint8_t)which);
-            count += bunches[count].found != 0;
-        }
-        for (int i = 0; i < count; i++)
-            list = append(list, bunches[i]);
-    }
-    return list;
-}
-
-static int32_t select_tiles(const tile_grid *grid, const box *region, int which, int32_t *list)
-{
-    box starts = *region;
-    int64_t run = region->high[X] - region->low[X];
-    if (run == grid->size[X]) { /* whole rows follow each other in memory */
-        run *= region->high[Y] - region->low[Y];
-        starts.high[Y] = starts.low[Y] + 1;
-    }
-    int32_t *end = list;
-    FOR_EACH_ROW (row, &starts) {
-        const int32_t first = (int32_t)index_of(grid->size, row.at);
-        end = select_run(grid->marks, first, first + (int32_t)run, which, end);
-    }
-    return (int32_t)(end - list);
 }
 
 INLINE void prefetch(tile t)

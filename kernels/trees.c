@@ -294,7 +294,8 @@ INLINE node *first_of(const state *s, span row)
     return &s->g.nodes[index_of(s->graph->size, row.at)];
 }
 
-/* Pushes between v and the neighbours before it, where one has an excess and the other a deficit.
+/*
+ * Pushes between v and the neighbours before it, where one has an excess and the other a deficit.
  */
 INLINE void push_next_door(state *restrict s, node *v)
 {

@@ -8,7 +8,8 @@
 
 enum { HOLE = -1 }; /* in place of a target */
 
-/* D(level) - D(level - 1), with `shift` binary places. That of |d| is that of d^2, cut down to 1.
+/*
+ * D(level) - D(level - 1), with `shift` binary places. That of |d| is that of d^2, cut down to 1.
  */
 typedef struct slopes {
     int shift;

@@ -33,7 +33,8 @@ typedef struct window {
 hpgc_status hpgc_open_window(const slab_problem *self, int64_t first, int64_t count,
                              window *opened);
 
-/* Visits windows that cover the slab, and then adds up what all ranks' visits have added to `sums`.
+/*
+ * Visits windows that cover the slab, and then adds up what all ranks' visits have added to `sums`.
  */
 typedef hpgc_status window_visitor(const window *part, void *context, piece_sums *sums);
 hpgc_status hpgc_for_windows(const slab_problem *self, window_visitor *visit, void *context,

@@ -76,8 +76,10 @@ static hpgc_operations all_tasks(const census *taken)
 
 enum { WEIGHED = -1 }; /* the phase of a span that is in operations */
 
-/* The latest tasks of the tree kernel are those that were counted: a solve may have been tried
- * twice. */
+/*
+ * The latest tasks of the tree kernel are those that were counted: a solve may have been tried
+ * twice.
+ */
 static void weigh_latest(recording *log, const census *taken)
 {
     for (int64_t i = log->job_count - 1, task = taken->count; task > 0; i--) {

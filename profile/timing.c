@@ -1,4 +1,5 @@
-/* Cuts on real threads. Runs that are timed are not recorded, so that the log costs them nothing.
+/*
+ * Cuts on real threads. Runs that are timed are not recorded, so that the log costs them nothing.
  */
 #include <math.h>
 

@@ -21,7 +21,8 @@ void hpgc_read_shades(const shading *picture, int channel, span row, float *shad
         shades[i] = shade_of(&own, shades[i]);
 }
 
-/* Directions that differ only in sign are of one kind, which has a bit for each axis they move on.
+/*
+ * Directions that differ only in sign are of one kind, which has a bit for each axis they move on.
  */
 static double distance_of(int kind, const double spacing[AXES])
 {

@@ -29,7 +29,8 @@ hpgc_status hpgc_check_same_size(const image *first, const image *second);
 /* One channel of `count` pixels in C order from pixel `first` on, across the ends of rows. */
 void hpgc_image_read(const image *view, int channel, int64_t first, int64_t count, float *values);
 
-/* The least and greatest value of any channel. Fails, naming the place, on one that is not finite.
+/*
+ * The least and greatest value of any channel. Fails, naming the place, on one that is not finite.
  */
 hpgc_status hpgc_image_range(run *call, const image *view, float *least, float *greatest);
 

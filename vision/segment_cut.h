@@ -62,9 +62,6 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
                                cut_terms *terms);
 void hpgc_grabcut_close(grabcut *self);
 
-/* The same with the final cut, which labels the task. */
-hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2]);
-
 /* The pixels that GrabCut learns from. */
 box hpgc_area_with_rim(const segmentation *task);
 

@@ -266,8 +266,9 @@ void hpgc_grabcut_close(grabcut *self)
     hpgc_release(self->depths);
 }
 
-hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2])
+hpgc_status hpgc_grabcut(segmentation *task)
 {
+    mixture mixtures[2] = {0};
     grabcut self;
     cut_terms terms;
     hpgc_status status = hpgc_grabcut_learn(&self, task, mixtures, &terms);
@@ -278,9 +279,4 @@ hpgc_status hpgc_grabcut_from(segmentation *task, mixture mixtures[2])
     task->result.exact = false;
     hpgc_grabcut_close(&self);
     return status;
-}
-
-hpgc_status hpgc_grabcut(segmentation *task)
-{
-    return hpgc_grabcut_from(task, (mixture[2]){0});
 }

@@ -52,16 +52,3 @@ hpgc_status hpgc_search_planted(const prior_tree *self, segmentation *task, hpgc
     task->result.hypothesis = found->best.first;
     return status;
 }
-
-hpgc_status hpgc_search_prior(segmentation *task, const cut_terms *terms, hpgc_tree tree,
-                              hpgc_searched *found)
-{
-    prior_tree planted = {tree};
-    const box whole = whole_of(view_of(task));
-    *found = (hpgc_searched){0};
-    hpgc_status status = hpgc_plant_tree(&planted, task, terms, &whole);
-    if (status == HPGC_OK)
-        status = hpgc_search_planted(&planted, task, found);
-    hpgc_release(planted.arcs);
-    return status;
-}

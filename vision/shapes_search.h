@@ -88,8 +88,10 @@ hpgc_status hpgc_survey_board(shape_search *self);
 /* How many blocks have a misfit within `reach` of the least of all. */
 int64_t hpgc_count_rivals(const board *squares, double reach);
 
-/* Of a figure within a window: exact if `exactly`, within one block; else that of the blocks which
- * it touches. */
+/*
+ * Of a figure within a window: exact if `exactly`, within one block; else that of the blocks which
+ * it touches.
+ */
 int32_t hpgc_least_misfit(const shape_search *self, int64_t index, window within, bool exactly);
 
 /* Of a figure at a position, which need not be whole. */

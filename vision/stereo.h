@@ -84,7 +84,8 @@ hpgc_status hpgc_colours_of(const hpgc_image *given, uint8_t *colours);
 /* Sets the costs and edges of one side's pixels, and gives each its cheapest label. */
 hpgc_status hpgc_match_side(matcher *self, side reference);
 
-/* Minimises the energy of that side's labels, from those that it has unless the labeller is `warm`.
+/*
+ * Minimises the energy of that side's labels, from those that it has unless the labeller is `warm`.
  */
 hpgc_status hpgc_smooth_labels(matcher *self, const hpgc_search *asked, hpgc_labeller *labeller,
                                bool warm);

@@ -1,4 +1,5 @@
-/* What is done with labels once they are chosen: occlusions, the median, and fractions of a pixel.
+/*
+ * What is done with labels once they are chosen: occlusions, the median, and fractions of a pixel.
  */
 #include "vision/stereo.h"
 

@@ -27,7 +27,8 @@ typedef struct hpgc_cut {
     /* With hpgc_options.measure_gap; 0 for an exact cut: */
     double gap;              /* the cost above the minimum */
     int64_t differing_nodes; /* whose labels are not the minimum cut's */
-    /* real_flow less each node's lesser terminal capacity, without the error of subtracting them.
+    /*
+     * real_flow less each node's lesser terminal capacity, without the error of subtracting them.
      */
     double routed_flow;
 } hpgc_cut;

@@ -45,7 +45,8 @@ typedef struct hpgc_denoiser {
     int neighbours; /* 4 (the default) or 8 in 2D; 6 (the default) or 26 in 3D */
     /* The values that u may take, evenly spaced from the picture's least to its greatest. */
     int levels;
-    /* Optional, of shape ([Z,] Y, X). Pixels are filled in where `holes` is not 0, or `known` is.
+    /*
+     * Optional, of shape ([Z,] Y, X). Pixels are filled in where `holes` is not 0, or `known` is.
      */
     hpgc_array holes, known;
     /* As in hpgc_search. AUTO is exact, but for the truncated priors, where it is expansion. */

@@ -50,7 +50,8 @@ typedef struct hpgc_distances {
     hpgc_type type;   /* HPGC_FLOAT32 or HPGC_FLOAT64, in which the sums are also done */
     int64_t *nearest; /* NULL, or gets the index in C order of a best q: -1 if there is none */
     int threads;      /* set by the call */
-    /* A cancelled call may write to them. With a progress callback, this saves working in a copy.
+    /*
+     * A cancelled call may write to them. With a progress callback, this saves working in a copy.
      */
     bool disposable;
 } hpgc_distances;

@@ -92,7 +92,8 @@ HPGC_API hpgc_status hpgc_graph_edge_ends(const hpgc_graph *graph, int64_t edge,
 HPGC_API hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network,
                                             const hpgc_options *options);
 
-/* Adds all of a plain grid (no mask, periodic axis or offsets) with the graph's nodes or lattice.
+/*
+ * Adds all of a plain grid (no mask, periodic axis or offsets) with the graph's nodes or lattice.
  */
 HPGC_API hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid,
                                          const hpgc_options *options);
@@ -123,7 +124,8 @@ HPGC_API hpgc_status hpgc_graph_changed(const hpgc_graph *graph, int64_t *nodes,
 HPGC_API hpgc_status hpgc_graph_cut_edges(const hpgc_graph *graph, int64_t *edges, int64_t room,
                                           int64_t *count);
 
-/* The minimum cut with the largest sink side. Where it agrees with the labels, all minimum cuts do.
+/*
+ * The minimum cut with the largest sink side. Where it agrees with the labels, all minimum cuts do.
  */
 HPGC_API hpgc_status hpgc_graph_other_labels(hpgc_graph *graph, const hpgc_options *options,
                                              uint8_t *labels);

@@ -74,7 +74,8 @@ HPGC_API hpgc_status hpgc_fuse(const hpgc_model *model, const hpgc_array *first,
 HPGC_API hpgc_status hpgc_model_energy(const hpgc_model *model, const hpgc_array *labels,
                                        const hpgc_options *options, hpgc_energy *energy);
 
-/* For video: labels each frame starting from the last one's labels and flows, in the same memory.
+/*
+ * For video: labels each frame starting from the last one's labels and flows, in the same memory.
  */
 typedef struct hpgc_labeller hpgc_labeller;
 
@@ -82,7 +83,8 @@ typedef struct hpgc_labeller hpgc_labeller;
 HPGC_API hpgc_status hpgc_labeller_create(const hpgc_options *options, hpgc_labeller **labeller);
 HPGC_API void hpgc_labeller_free(hpgc_labeller *labeller);
 
-/* As hpgc_label. A model with other counts of nodes, edges or labels than the last starts afresh.
+/*
+ * As hpgc_label. A model with other counts of nodes, edges or labels than the last starts afresh.
  */
 HPGC_API hpgc_status hpgc_labeller_next(hpgc_labeller *labeller, const hpgc_model *model,
                                         const hpgc_search *search, const hpgc_options *options,

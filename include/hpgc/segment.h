@@ -78,7 +78,8 @@ typedef struct hpgc_segmenter {
     double flux;
 
     int rounds; /* GRABCUT learns its mixtures at most this often (6); SHAPE its looks (2) */
-    /* APPROXIMATE: CUT solves a smaller copy, and then only this many pixels around its boundary.
+    /*
+     * APPROXIMATE: CUT solves a smaller copy, and then only this many pixels around its boundary.
      */
     int band;
 

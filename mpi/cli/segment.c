@@ -1,4 +1,5 @@
-/* hpgc-mpi segment: the steps that vision/segment_terms.h lists, on a slab and a slice either side.
+/*
+ * hpgc-mpi segment: the steps that vision/segment_terms.h lists, on a slab and a slice either side.
  */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,7 @@
-/* What surrounds the methods: known answers, kept flows, frames, callbacks, bad models and
- * failures. */
+/*
+ * What surrounds the methods: known answers, kept flows, frames, callbacks, bad models and
+ * failures.
+ */
 #include <math.h>
 #include <string.h>
 #include <time.h>

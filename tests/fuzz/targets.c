@@ -21,7 +21,8 @@ static const struct {
 
 static input current;
 
-/* A mapped file would hide reads past its end, so the linker puts this in hpgc_input_open's place.
+/*
+ * A mapped file would hide reads past its end, so the linker puts this in hpgc_input_open's place.
  */
 hpgc_status __wrap_hpgc_input_open(const char *path, input *file);
 hpgc_status __wrap_hpgc_input_open(const char *path, input *file)

@@ -1,5 +1,7 @@
-/* Distance transforms against brute force. All numbers are small binary fractions, so sums are
- * exact. */
+/*
+ * Distance transforms against brute force. All numbers are small binary fractions, so sums are
+ * exact.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -108,7 +108,8 @@ static void check_chances(const sample *given, double (*conductance)(float))
         }
 }
 
-/* Each pixel is as near to its own class as to any, by a path's whole length or its longest edge.
+/*
+ * Each pixel is as near to its own class as to any, by a path's whole length or its longest edge.
  */
 static void check_nearest(const sample *given, bool whole_paths)
 {
