@@ -34,9 +34,10 @@ enum {
     /* With many directions the excess is mostly gone after a few, so testing for that pays. */
     SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
     /*
-     * A short visit waits for the one before, so a pass takes turns in the two halves of its list.
+     * A short visit waits for the one before, so in 2D a pass takes turns in the halves of its
+     * list.
      */
-    IN_TWO_STREAMS = NEIGHBOURS == 4 || NEIGHBOURS == 8,
+    STREAMS = 1 + (NEIGHBOURS == 4 || NEIGHBOURS == 8),
 };
 
 enum mark {
@@ -317,9 +318,9 @@ INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *lis
     for (int32_t count = 1; count && work.scans < passes; work.visits += count) {
         count = select_tiles(shared, region, which, list);
         const int32_t cold = work.scans++ == 0 && visit != reset ? count - AHEAD : 0;
-        const int32_t half = (count + 1) / 2;
+        const int32_t apart = (count + STREAMS - 1) / STREAMS;
         for (int32_t turn = 0; turn < count; turn++) {
-            const int32_t i = IN_TWO_STREAMS ? turn / 2 + turn % 2 * half : turn;
+            const int32_t i = turn / STREAMS + turn % STREAMS * apart;
             if (i < cold)
                 prefetch(tile_at(&grid, list[i + AHEAD]));
             visit(tile_at(&grid, list[i]), &work);
