@@ -60,7 +60,8 @@ if(TARGET hpgc_bench)
 endif()
 
 set(environment HPGC=$<TARGET_FILE:hpgc_cli> HPGC_BUILD=${PROJECT_BINARY_DIR}
-    HPGC_LIBRARY=$<TARGET_FILE:hpgc_shared> PYTHONPATH=${PROJECT_SOURCE_DIR}/python)
+    HPGC_LIBRARY=$<TARGET_FILE:hpgc_shared> PYTHONPATH=${PROJECT_SOURCE_DIR}/python
+    OPENBLAS_NUM_THREADS=1) # its threads spin, and crawl beside another test
 if(HPGC_SANITIZE MATCHES thread)
     # Archer tells ThreadSanitizer how libomp, which is not instrumented, synchronises its threads.
     cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH openmp_folder)

@@ -45,7 +45,8 @@ def test_chances_solve_the_equations_however_faint_the_weights(shape, sigma):
     gradient = identity[heads] - identity[tails]
     flow = sparse.diags(weights_of(differences, sigma)) @ gradient
     free = seeds.ravel() == 0
-    factors = splu((gradient.T @ flow).tocsr()[free][:, free].tocsc(), "MMD_AT_PLUS_A", 0)
+    laplacian = (gradient.T @ flow).tocsr()[free][:, free].tocsc()
+    factors = splu(laplacian, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
     truth = (seeds.reshape(-1, 1) == [1, 2, 3]).astype(float)
     for _ in range(4):  # elimination alone loses the faint weights
         truth[free] -= factors.solve((gradient.T @ (flow @ truth))[free])
