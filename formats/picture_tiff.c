@@ -230,8 +230,27 @@ static hpgc_status shape_stack(reader *self)
     return hpgc_allocate_picture(opened);
 }
 
+/* ImageJ lists in the description each axis along which there is more than one page. */
+static hpgc_status refuse_hyperstack(TIFF *tiff)
+{
+    const char *text;
+    if (!TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) || strncmp(text, "ImageJ=", 7) != 0)
+        return HPGC_OK;
+    static const char *const AXES[] = {"\nchannels=", "\nslices=", "\nframes="};
+    int axes = 0;
+    for (size_t i = 0; i < COUNT_OF(AXES); i++) {
+        const char *found = strstr(text, AXES[i]);
+        axes += found && strtol(found + strlen(AXES[i]), NULL, 10) > 1;
+    }
+    if (axes > 1)
+        return FAIL(HPGC_INVALID, "the TIFF is an ImageJ hyperstack, whose pages are not one "
+                                  "volume; split its channels and times first");
+    return HPGC_OK;
+}
+
 static hpgc_status read_stack(reader *self)
 {
+    TRY(refuse_hyperstack(self->tiff));
     const int orientation = short_field(self->tiff, TIFFTAG_ORIENTATION);
     self->first = layout_of(self->tiff);
     TRY(shape_stack(self));

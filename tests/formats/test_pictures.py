@@ -104,6 +104,14 @@ def test_tiff_stacks(hpgc, dtype, blocks):
     assert same(read_bytes(hpgc, planar), stack)
 
 
+def test_an_imagej_hyperstack_is_not_taken_for_a_volume(hpgc):
+    stack = noise((4, 2, 21, 35), "u2")
+    plain = tiff_bytes(stack[:, 0], imagej=True, metadata={"axes": "ZYX"})
+    assert same(read_bytes(hpgc, plain), stack[:, 0])
+    Path("cells.tif").write_bytes(tiff_bytes(stack, imagej=True, metadata={"axes": "ZCYX"}))
+    assert "hyperstack" in hpgc.error("convert", "cells.tif", "cells.npy")
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
