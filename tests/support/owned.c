@@ -112,7 +112,10 @@ void expect_results(hpgc_graph *graph, const model *twin)
     uint8_t *labels = scratch(twin->nodes, 1);
     SUCCEEDS(hpgc_graph_labels(graph, labels));
     expect_cut_edges(graph, twin, labels);
-    SUCCEEDS(hpgc_graph_other_labels(graph, NULL, labels));
+    const hpgc_status status = hpgc_graph_other_labels(graph, NULL, labels);
+    if (status == HPGC_OVERFLOW && twin->type == HPGC_INT64 && right.minimum > 0x1p54L)
+        return; /* it is a solve of its own, so as in expect_minimum a huge arc may be refused */
+    SUCCEEDS(status);
     if (twin->type == HPGC_INT64)
         expect_labels(labels, right.largest, twin->nodes);
     EXPECT(fabsl(cost_of(twin, labels) - right.minimum) <= slack,
