@@ -9,18 +9,6 @@
 
 typedef uint16_t vector_u16 __attribute__((vector_size(sizeof(vector))));
 
-INLINE vector load(const int16_t *at)
-{
-    vector value;
-    memcpy(&value, at, sizeof value);
-    return value;
-}
-
-INLINE void store(int16_t *at, vector value)
-{
-    memcpy(at, &value, sizeof value);
-}
-
 INLINE vector high_product(vector a, vector b)
 {
 #ifdef __x86_64__
@@ -44,7 +32,7 @@ INLINE vector own(candidates at, enum feature which)
 
 INLINE vector other(candidates at, enum feature which)
 {
-    return load(at.pair->other[which] + at.other);
+    return load_vector(at.pair->other[which] + at.other);
 }
 
 INLINE vector gap(candidates at, enum feature which)
@@ -120,7 +108,8 @@ INLINE void match_as(cost_run row, row_pair pair, hpgc_stereo_cost cost, lane li
     for (int64_t x = 0; x < row.length; x++)
         for (int label = 0; label < row.depth; label += LANES) {
             const candidates at = {&pair, x, x * pair.step + label};
-            store(row.costs + x * row.depth + label, capped(cost_of(at, cost), limit, scale));
+            store_vector(row.costs + x * row.depth + label,
+                         capped(cost_of(at, cost), limit, scale));
         }
 }
 
@@ -139,9 +128,9 @@ static void blend(cost_run row, int64_t offset, const int16_t *shares)
         const vector share = splat(shares[x]);
         int16_t *costs = row.costs + x * row.depth;
         for (int label = 0; label < row.depth; label += LANES) {
-            const vector mine = load(costs + label);
-            const vector way = load(costs + offset * row.depth + label) - mine;
-            store(costs + label, mine + high_product(way + way, share));
+            const vector mine = load_vector(costs + label);
+            const vector way = load_vector(costs + offset * row.depth + label) - mine;
+            store_vector(costs + label, mine + high_product(way + way, share));
         }
     }
 }
@@ -192,7 +181,7 @@ static void choose_labels(cost_run row, int32_t *labels)
         vector least = worst, best = ZERO;
         for (int label = 0; label < row.labels; label += LANES) {
             const vector these = first + (lane)label;
-            const vector costs = load(row.costs + x * row.depth + label);
+            const vector costs = load_vector(row.costs + x * row.depth + label);
             const vector better = (least > costs) & (splat((lane)row.labels) > these);
             least = choose(better, costs, least);
             best = choose(better, these, best);

@@ -58,6 +58,19 @@ INLINE vector splat(lane value)
     return ZERO + value;
 }
 
+/* The lanes need no alignment. */
+INLINE vector load_vector(const lane *from)
+{
+    vector values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+INLINE void store_vector(lane *to, vector values)
+{
+    memcpy(to, &values, sizeof values);
+}
+
 /* Comparisons give masks: all ones in the lanes where they hold. */
 INLINE vector choose(vector mask, vector yes, vector no)
 {

@@ -28,9 +28,7 @@ INLINE int pitch(int axis)
 INLINE vector lane_numbers(void)
 {
     static const lane numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    vector result;
-    memcpy(&result, numbers, sizeof result);
-    return result;
+    return load_vector(numbers);
 }
 
 /* The mask of the lanes whose neighbour at step `sign` along `axis` is in another tile. */

@@ -3,18 +3,6 @@
 #include "kernels/simd.h"
 #include "kernels/strips.h"
 
-INLINE vector load(const lane *from)
-{
-    vector values;
-    memcpy(&values, from, sizeof values);
-    return values;
-}
-
-INLINE void store(lane *to, vector values)
-{
-    memcpy(to, &values, sizeof values);
-}
-
 INLINE vector swap_pairs(vector values)
 {
     return (vector)((vector_u64)values << 32 | (vector_u64)values >> 32);
@@ -42,10 +30,11 @@ INLINE void spread_along(arc_run arcs, int64_t i, lane both, int damping)
     for (int k = 0; k < LANES; k += 2)
         tails[k] = -1;
     for (; i + LANES <= arcs.length + 1; i += LANES) {
-        const vector excess = load(arcs.excess + i), residual = load(arcs.residuals + i);
+        const vector excess = load_vector(arcs.excess + i),
+                     residual = load_vector(arcs.residuals + i);
         const vector flow = flow_for(excess - swap_pairs(excess), residual, both, damping) & tails;
-        store(arcs.residuals + i, residual - flow);
-        store(arcs.excess + i, excess - flow + swap_pairs(flow));
+        store_vector(arcs.residuals + i, residual - flow);
+        store_vector(arcs.excess + i, excess - flow + swap_pairs(flow));
     }
     for (; i < arcs.length; i += 2)
         spread_one(arcs, i, both, damping);
@@ -60,12 +49,12 @@ static void spread(arc_run arcs, int32_t both, int damping)
     }
     int64_t i = 0;
     for (lane *heads = arcs.excess + arcs.stride; i + LANES <= arcs.length; i += LANES) {
-        const vector tail = load(arcs.excess + i), head = load(heads + i);
-        const vector residual = load(arcs.residuals + i);
+        const vector tail = load_vector(arcs.excess + i), head = load_vector(heads + i);
+        const vector residual = load_vector(arcs.residuals + i);
         const vector flow = flow_for(tail - head, residual, both, damping);
-        store(arcs.residuals + i, residual - flow);
-        store(arcs.excess + i, tail - flow);
-        store(heads + i, head + flow);
+        store_vector(arcs.residuals + i, residual - flow);
+        store_vector(arcs.excess + i, tail - flow);
+        store_vector(heads + i, head + flow);
     }
     for (; i < arcs.length; i++)
         spread_one(arcs, i, both, damping);
