@@ -15,6 +15,8 @@ typedef struct convert_settings {
 static const setting CONVERT_OPTIONS[] = {
     {"compress", 0, NULL, parse_switch, offsetof(convert_settings, compress),
      "compress a .bbk or .bq with snappy"},
+    {"memory-limit", 0, "SIZE", parse_bytes, offsetof(settings, run.memory_limit),
+     "refuse a file that unpacks to more, such as 500M or 2G"},
     {NULL},
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "formats/unpacked.h"
 #include "runtime/status.h"
 
 enum { EXIT_USAGE = 2 };
@@ -22,6 +23,7 @@ static void list_commands(FILE *stream)
 static int run_and_report(const command *which, const settings *chosen)
 {
     json_t *report = json_object();
+    hpgc_limit_unpacking(chosen->run.memory_limit);
     hpgc_status status = check_outputs(which, chosen);
     if (status == HPGC_OK)
         status = which->run(chosen, report);

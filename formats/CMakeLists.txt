@@ -1,4 +1,4 @@
-pkg_check_modules(FORMAT_LIBRARIES REQUIRED IMPORTED_TARGET libpng jansson zlib snappy
+pkg_check_modules(FORMAT_LIBRARIES REQUIRED IMPORTED_TARGET libpng jansson libisal snappy
     libturbojpeg libexif libtiff-4>=4.3)
 find_path(HPGC_NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(HPGC_NIFTI_LIBRARY nifti2 REQUIRED)

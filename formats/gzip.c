@@ -1,115 +1,111 @@
 #include "formats/gzip.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
+#include <string.h>
 
+#include "formats/unpacked.h"
 #include "runtime/status.h"
-
-/* Graphs shrink 5 to 20 times, and constant arrays up to 1000, so only large ones are refused. */
-enum { MOST_EXPANSION = 200, ALWAYS_ALLOWED = 64 << 20 };
-
-enum { STEP = 4 << 20 }; /* between looks at how much the data expands */
-
-enum { GZIP_HEADER = 16 }; /* added to the window bits */
 
 bool hpgc_is_gzip(const input *file)
 {
     return hpgc_input_starts_with(file, "\x1f\x8b");
 }
 
-typedef struct unpacker {
-    z_stream stream;
-    const Bytef *end;
-    size_t least, limit; /* it should have the one, and stops at the other */
-    size_t size;         /* unpacked so far */
+typedef struct progress {
+    size_t size; /* unpacked so far */
     bool finished;
-} unpacker;
+} progress;
 
-static hpgc_status inflate_some(unpacker *self, char *to, size_t room)
+static hpgc_status damaged(const char *how)
 {
-    z_stream *stream = &self->stream;
-    stream->avail_in = (uInt)lesser(self->end - stream->next_in, UINT_MAX);
-    stream->next_out = (Bytef *)to;
-    stream->avail_out = (uInt)lesser((int64_t)room, STEP);
-    const int result = inflate(stream, Z_NO_FLUSH);
-    self->size += (size_t)((char *)stream->next_out - to);
-    self->finished = result == Z_STREAM_END && stream->next_in == self->end;
-    if (result == Z_STREAM_END) /* a gzip file may be several, one after another */
-        inflateReset(stream);
-    else if (result != Z_OK)
-        return FAIL(HPGC_INVALID, "the gzip data is damaged: %s",
-                    stream->msg ? stream->msg : "it is cut short");
-    return HPGC_OK;
+    return FAIL(HPGC_INVALID, "the gzip data is damaged: %s", how);
 }
 
-static hpgc_status too_large(void)
+/* Unpacks from the start until the data ends or `room` is full. If `to` is NULL, keeps nothing. */
+static hpgc_status inflate_into(const input *packed, char *to, size_t room, progress *done)
 {
-    return FAIL(HPGC_TOO_LARGE, "the file expands to far more than its header declares");
-}
-
-/* Unpacks the rest without keeping it, so that a bomb costs no memory. */
-static hpgc_status look_ahead(unpacker *from)
-{
-    char block[1 << 18];
-    unpacker self = *from;
-    if (inflateCopy(&self.stream, &from->stream) != Z_OK)
-        return FAIL(HPGC_NO_MEMORY, "out of memory");
-    hpgc_status status = HPGC_OK;
-    while (status == HPGC_OK && !self.finished)
-        status = self.size >= self.limit ? too_large() : inflate_some(&self, block, sizeof block);
-    inflateEnd(&self.stream);
-    if (status == HPGC_OK && self.size < self.least)
-        return FAIL(HPGC_INVALID, "the file is cut short: its header declares %zu bytes",
-                    self.least);
-    return status;
-}
-
-static hpgc_status inflate_all(unpacker *self, const input *packed, input *plain)
-{
-    const size_t limit = self->limit;
-    bool looked = false;
-    for (size_t room = 0; !self->finished && self->size < limit; plain->size = self->size) {
-        if (plain->size == room)
-            TRY(hpgc_input_grow(plain, room = (size_t)lesser((int64_t)(2 * room + 4 * packed->size),
-                                                             (int64_t)limit)));
-        const Bytef *before = self->stream.next_in;
-        TRY(inflate_some(self, plain->bytes + plain->size, room - plain->size));
-        const size_t taken = (size_t)(self->stream.next_in - before);
-        if (!looked && self->size > ALWAYS_ALLOWED &&
-            self->size - plain->size > MOST_EXPANSION * taken) {
-            TRY(look_ahead(self));
-            looked = true;
+    uint8_t scratch[1 << 18];
+    const uint8_t *const end = (uint8_t *)packed->bytes + packed->size;
+    struct inflate_state state;
+    isal_inflate_init(&state);
+    state.next_in = (uint8_t *)packed->bytes;
+    for (*done = (progress){0}; !done->finished && done->size < room;) {
+        const uint32_t step =
+            (uint32_t)lesser((int64_t)(room - done->size), to ? INT32_MAX : sizeof scratch);
+        state.crc_flag = ISAL_GZIP;
+        state.avail_in = (uint32_t)lesser(end - state.next_in, INT32_MAX);
+        state.next_out = to ? (uint8_t *)to + done->size : scratch;
+        state.avail_out = step;
+        const int result = isal_inflate(&state);
+        done->size += step - state.avail_out;
+        if (result != ISAL_DECOMP_OK)
+            return damaged(result == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"
+                                                             : "it cannot be decoded");
+        if (state.block_state == ISAL_BLOCK_FINISH) { /* another may follow */
+            done->finished = state.next_in == end;
+            isal_inflate_reset(&state);
+        } else if (state.next_in == end && state.avail_out) {
+            return damaged("it is cut short");
         }
     }
     return HPGC_OK;
 }
 
-static hpgc_status unpack(const input *packed, size_t least, size_t limit, input *plain)
+static hpgc_status unpack_into(const input *packed, size_t room, input *plain, progress *done)
 {
-    Bytef *const bytes = (Bytef *)packed->bytes;
-    unpacker self = {{.next_in = bytes}, bytes + packed->size, least, limit};
-    *plain = (input){0};
-    if (inflateInit2(&self.stream, MAX_WBITS + GZIP_HEADER) != Z_OK)
-        return FAIL(HPGC_NO_MEMORY, "out of memory");
-    const hpgc_status status = inflate_all(&self, packed, plain);
-    inflateEnd(&self.stream);
-    return status;
+    *plain = (input){.source = UNPACKED_BYTES};
+    TRY(hpgc_allocate_unpacked(room, &plain->bytes));
+    TRY(inflate_into(packed, plain->bytes, room, done));
+    plain->size = done->size;
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain)
 {
-    return unpack(packed, 0, size, plain);
+    return unpack_into(packed, size, plain, &(progress){0});
+}
+
+static hpgc_status check_size(size_t size, size_t least, size_t most)
+{
+    if (size > most)
+        return FAIL(HPGC_TOO_LARGE, "the file expands to far more than its header declares");
+    if (size < least)
+        return FAIL(HPGC_INVALID, "the file is cut short: its header declares %zu bytes", least);
+    return HPGC_OK;
+}
+
+/* A file ends with its size: but of its last part only, and modulo 2^32. */
+static size_t size_claimed(const input *packed)
+{
+    uint32_t size = 0;
+    if (packed->size >= sizeof size)
+        memcpy(&size, packed->bytes + packed->size - sizeof size, sizeof size);
+    return size;
+}
+
+static hpgc_status unpack(const input *packed, size_t least, size_t most, input *plain)
+{
+    const size_t guess = least ? most : size_claimed(packed);
+    progress done = {0};
+    if (guess <= most && !needs_rehearsal(guess, packed->size))
+        TRY(unpack_into(packed, guess + 1, plain, &done));
+    if (!done.finished) {
+        hpgc_input_close(plain);
+        TRY(inflate_into(packed, NULL, most + 1, &done));
+        TRY(check_size(done.size, least, most));
+        TRY(unpack_into(packed, done.size, plain, &done));
+    }
+    return check_size(done.size, least, most);
 }
 
 hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t least, size_t most)
 {
-    input plain;
+    input plain = {0};
     const hpgc_status status =
-        unpack(&(input){file->bytes + offset, file->size - offset}, least, most + 1, &plain);
+        unpack(&(input){file->bytes + offset, file->size - offset}, least, most, &plain);
     hpgc_input_close(file);
     *file = plain;
-    return status == HPGC_OK && plain.size > most ? too_large() : status;
+    return status;
 }
 
 hpgc_status hpgc_gunzip(input *file)
@@ -117,37 +113,9 @@ hpgc_status hpgc_gunzip(input *file)
     if (!hpgc_is_gzip(file))
         return HPGC_OK;
     const hpgc_status status =
-        hpgc_gunzip_within(file, 0, 0, ALWAYS_ALLOWED + MOST_EXPANSION * file->size);
+        hpgc_gunzip_within(file, 0, 0, SMALL_UNPACKED + MOST_EXPANSION * file->size);
     if (status == HPGC_TOO_LARGE)
         return FAIL(status, "the file expands over %d times; unpack it first if it is meant to",
                     MOST_EXPANSION);
     return status;
-}
-
-static void deflate_to(FILE *stream, z_stream *packer, const char *bytes, size_t size, int flush)
-{
-    Bytef block[1 << 16];
-    packer->next_in = (Bytef *)bytes;
-    for (int result = Z_OK; result == Z_OK;) {
-        const int64_t left = bytes + size - (const char *)packer->next_in;
-        packer->avail_in = (uInt)lesser(left, UINT_MAX);
-        packer->next_out = block;
-        packer->avail_out = sizeof block;
-        result = deflate(packer, packer->avail_in == left ? flush : Z_NO_FLUSH);
-        fwrite(block, 1, sizeof block - packer->avail_out, stream);
-    }
-}
-
-hpgc_status hpgc_write_gzip(FILE *stream, const void *header, size_t header_size, const void *body,
-                            size_t body_size)
-{
-    enum { MEMORY_LEVEL = 8 };
-    z_stream packer = {0};
-    if (deflateInit2(&packer, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_HEADER, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return FAIL(HPGC_NO_MEMORY, "out of memory");
-    deflate_to(stream, &packer, header, header_size, Z_NO_FLUSH);
-    deflate_to(stream, &packer, body, body_size, Z_FINISH);
-    deflateEnd(&packer);
-    return HPGC_OK;
 }

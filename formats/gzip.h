@@ -1,8 +1,6 @@
 #ifndef HPGC_FORMATS_GZIP_H
 #define HPGC_FORMATS_GZIP_H
 
-#include <stdio.h>
-
 #include "formats/input.h"
 
 bool hpgc_is_gzip(const input *file);
@@ -15,9 +13,5 @@ hpgc_status hpgc_gunzip_within(input *file, size_t offset, size_t least, size_t 
 
 /* Unpacks no more than the first `size` bytes. Close `plain` even after a failure. */
 hpgc_status hpgc_gunzip_start(const input *packed, size_t size, input *plain);
-
-/* Favours speed over size. */
-hpgc_status hpgc_write_gzip(FILE *stream, const void *header, size_t header_size, const void *body,
-                            size_t body_size);
 
 #endif

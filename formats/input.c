@@ -41,7 +41,7 @@ static hpgc_status map_file(int descriptor, size_t size, input *file)
     char *bytes = hpgc_map_whole_file(descriptor, size);
     if (!bytes)
         return FAIL(HPGC_IO, "%s", strerror(errno));
-    *file = (input){bytes, size, true};
+    *file = (input){bytes, size, MAPPED_BYTES};
     if (mprotect(bytes, size, PROT_READ | PROT_WRITE) != 0)
         return FAIL(HPGC_NO_MEMORY, "%s", strerror(errno));
     return HPGC_OK;
@@ -73,8 +73,10 @@ bool hpgc_input_starts_with(const input *file, const char *magic)
 
 void hpgc_input_close(input *file)
 {
-    if (file->mapped)
+    if (file->source == MAPPED_BYTES)
         munmap(file->bytes, file->size);
+    else if (file->source == UNPACKED_BYTES)
+        hpgc_release(file->bytes);
     else
         free(file->bytes);
     *file = (input){0};

@@ -9,13 +9,13 @@
 typedef struct input {
     char *bytes; /* a private copy, which may be written to */
     size_t size;
-    bool mapped;
+    enum { HEAP_BYTES, MAPPED_BYTES, UNPACKED_BYTES } source;
 } input;
 
 /* Reads a file, a pipe, or standard input if `path` is "-". */
 hpgc_status hpgc_input_open(const char *path, input *file);
 
-/* Gives an input that is not mapped room for `room` bytes. */
+/* Gives an input that is on the heap room for `room` bytes. */
 hpgc_status hpgc_input_grow(input *file, size_t room);
 
 bool hpgc_input_starts_with(const input *file, const char *magic);

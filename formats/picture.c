@@ -6,6 +6,7 @@
 
 #include "formats/gzip.h"
 #include "formats/picture_format.h"
+#include "runtime/memory.h"
 #include "runtime/status.h"
 
 static const picture_format *const FORMATS[] = {
@@ -89,7 +90,7 @@ hpgc_status hpgc_picture_open(const char *path, picture *opened)
 void hpgc_picture_close(picture *opened)
 {
     hpgc_input_close(&opened->file);
-    free(opened->decoded);
+    hpgc_release(opened->decoded);
     free(opened->nifti);
     *opened = (picture){0};
 }

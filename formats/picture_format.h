@@ -9,11 +9,6 @@
 
 enum { Z_AXIS, Y_AXIS, X_AXIS, CHANNEL_AXIS, PICTURE_AXES };
 
-enum {
-    FAST_DEFLATE = 1,    /* zlib's level for output */
-    DEFLATE_RATIO = 1032 /* no deflated data expands more */
-};
-
 /* What a format's writer is given. */
 typedef struct picture_content {
     tensor samples; /* (Z, Y, X, channels), in C order */

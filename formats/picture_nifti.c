@@ -4,7 +4,7 @@
  */
 #include <nifti2_io.h>
 
-#include "formats/gzip.h"
+#include "formats/deflate.h"
 #include "formats/picture_format.h"
 #include "runtime/number.h"
 #include "runtime/status.h"
@@ -222,6 +222,23 @@ static size_t make_header(const picture_content *content, bool colour, header *r
     return (size_t)scan.iname_offset;
 }
 
+static void write_packed(void *stream, const uint8_t *bytes, size_t count)
+{
+    fwrite(bytes, 1, count, stream);
+}
+
+static hpgc_status write_gzip(FILE *stream, const header *raw, size_t header_size, const char *body,
+                              size_t body_size)
+{
+    packer *packing = hpgc_new_packer(true, write_packed, stream);
+    if (!packing)
+        return FAIL(HPGC_NO_MEMORY, "out of memory");
+    hpgc_deflate(packing, raw, header_size, false);
+    hpgc_deflate(packing, body, body_size, true);
+    free(packing);
+    return HPGC_OK;
+}
+
 static hpgc_status write_nifti(FILE *stream, const void *given)
 {
     const picture_content *content = given;
@@ -245,7 +262,7 @@ static hpgc_status write_nifti(FILE *stream, const void *given)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
     hpgc_status status = HPGC_OK;
     if (hpgc_has_extension(content->path, ".gz")) {
-        status = hpgc_write_gzip(stream, &raw, size, body, bytes_in(samples));
+        status = write_gzip(stream, &raw, size, body, bytes_in(samples));
     } else {
         fwrite(&raw, 1, size, stream);
         fwrite(body, 1, bytes_in(samples), stream);

@@ -17,7 +17,8 @@ static const int TYPES[] = {nrrdTypeChar,  nrrdTypeUChar, nrrdTypeShort, nrrdTyp
 /* Teem copies fields and numbers into buffers of a fixed size. */
 enum { LONGEST_FIELD = 400 };
 
-enum { BZIP2_RATIO = 1500000 }; /* a block of 46 MB of zeros takes 32 bytes */
+/* No data expands more. A bzip2 block of 46 MB of zeros takes 32 bytes. */
+enum { DEFLATE_RATIO = 1032, BZIP2_RATIO = 1500000 };
 
 static bool is_nrrd(const input *file)
 {
@@ -179,9 +180,10 @@ static hpgc_status decode(picture *opened, Nrrd *nrrd, NrrdIoState *state)
     if (state->encoding == nrrdEncodingGzip)
         return unpack(opened, data, state->endian != airMyEndian());
     TRY(parse(&opened->file, nrrd, NULL));
-    opened->samples.data = opened->decoded = nrrd->data;
+    hpgc_input_close(&opened->file);
+    opened->file = (input){nrrd->data, bytes_in(&opened->samples)};
     nrrd->data = NULL;
-    return HPGC_OK;
+    return hpgc_view_samples(opened, 0, false);
 }
 
 static hpgc_status read_nrrd(picture *opened)

@@ -1,18 +1,20 @@
 /*
- * Memory for a picture's samples. A flat mask shrinks as much as a decompression bomb does, so the
- * two are told apart by the size that the header declares, before anything is unpacked.
+ * A picture's samples: their limits, their memory and their order. A flat mask and a decompression
+ * bomb differ only in the size that the header declares, so that is checked before any unpacking.
  */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "formats/picture_format.h"
-#include "runtime/memory.h"
+#include "formats/unpacked.h"
 #include "runtime/status.h"
 
-/* A file may expand so many times, or else to a large photograph or a whole-body scan. */
+/*
+ * The most that a file may hold if it expands over MOST_EXPANSION times: strokes in RGBA on a
+ * photograph of 130 megapixels, or the labels of a whole-body scan, 512x512x2048, in 16 bits.
+ */
 enum {
-    MOST_EXPANSION = 200,
-    FLAT_PIXELS = 1 << 27,
+    FLAT_SLICE_PIXELS = 1 << 27,
+    FLAT_SLICE_BYTES = 1 << 29,
     FLAT_SAMPLES = 1 << 29,
     FLAT_BYTES = 1 << 30,
 };
@@ -25,7 +27,8 @@ hpgc_status hpgc_shape_picture(picture *opened, hpgc_type type, int64_t depth, i
     const double pixels = (double)height * (double)width,
                  count = pixels * (double)depth * (double)channels,
                  bytes = count * (double)hpgc_type_size(type);
-    const bool usual = pixels <= FLAT_PIXELS && count <= FLAT_SAMPLES && bytes <= FLAT_BYTES;
+    const bool usual = pixels <= FLAT_SLICE_PIXELS && bytes / (double)depth <= FLAT_SLICE_BYTES &&
+                       count <= FLAT_SAMPLES && bytes <= FLAT_BYTES;
     if (!usual && bytes > MOST_EXPANSION * (double)opened->file.size)
         return FAIL(HPGC_TOO_LARGE,
                     "the header declares %.0f MB, too large for a file of %zu bytes; "
@@ -35,13 +38,14 @@ hpgc_status hpgc_shape_picture(picture *opened, hpgc_type type, int64_t depth, i
         return FAIL(HPGC_TOO_LARGE, "%" PRId64 " channels are too many", channels);
     opened->samples = (tensor){NULL, type, PICTURE_AXES, {depth, height, width, channels}};
     set_c_order(&opened->samples);
-    return bytes > (double)opened->file.size ? hpgc_check_room(&(memory){0}, bytes) : HPGC_OK;
+    return bytes > (double)opened->file.size ? hpgc_check_unpacking(bytes) : HPGC_OK;
 }
 
 hpgc_status hpgc_allocate_picture(picture *opened)
 {
-    opened->samples.data = opened->decoded = calloc(bytes_in(&opened->samples), 1);
-    return opened->decoded ? HPGC_OK : FAIL(HPGC_NO_MEMORY, "out of memory");
+    TRY(hpgc_allocate_unpacked(bytes_in(&opened->samples), &opened->decoded));
+    opened->samples.data = opened->decoded;
+    return HPGC_OK;
 }
 
 hpgc_status hpgc_check_samples_fit(const picture *opened, size_t room)

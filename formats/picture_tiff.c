@@ -7,17 +7,12 @@
 #include <string.h>
 
 #include "formats/picture_format.h"
-#include "formats/tiff_memory.h"
+#include "formats/tiff.h"
+#include "formats/unpacked.h"
 #include "runtime/status.h"
 
-/* By hpgc_type. */
-static const uint16_t SAMPLE_FORMATS[] = {
-    SAMPLEFORMAT_INT,    SAMPLEFORMAT_UINT,   SAMPLEFORMAT_INT, SAMPLEFORMAT_UINT,
-    SAMPLEFORMAT_INT,    SAMPLEFORMAT_UINT,   SAMPLEFORMAT_INT, SAMPLEFORMAT_UINT,
-    SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP,
-};
-
-enum { LZW_RATIO = 4096, LARGEST_SPARE_TILE = 16 << 20, STRIP_BYTES = 1 << 18 };
+/* A taller strip is read a row at a time. A tile may be so much larger than its page. */
+enum { LARGE_BLOCK = 16 << 20 };
 
 typedef struct layout {
     uint32_t width, height;
@@ -80,8 +75,8 @@ static hpgc_status choose_type(const layout *page, hpgc_type *type)
                     page->photometric);
     const size_t bits =
         whole && page->bits < 16 ? 8 * (size_t)divide_up(page->bits, 8) : page->bits;
-    for (*type = 0; *type < COUNT_OF(SAMPLE_FORMATS); ++*type)
-        if (SAMPLE_FORMATS[*type] == page->format && 8 * hpgc_type_size(*type) == bits)
+    for (*type = 0; *type <= HPGC_FLOAT64; ++*type)
+        if (tiff_format_of(*type) == page->format && 8 * hpgc_type_size(*type) == bits)
             return HPGC_OK;
     return FAIL(HPGC_INVALID, "the TIFF's samples (%d bits, format %d) are not supported",
                 page->bits, page->format);
@@ -125,43 +120,71 @@ static void place_row(char *to, size_t step, const uint8_t *row, int64_t count, 
             memcpy(to, row, size);
 }
 
-/* Puts the samples at `slice`, as they are stored but in whole bytes. */
+/* How the current page is read. */
+typedef struct blocking {
+    enum { TILES, STRIPS, ROWS } unit;
+    uint32_t across, down;
+    int64_t bytes, pitch;
+} blocking;
+
+static blocking blocking_of(TIFF *tiff, const layout *page)
+{
+    blocking by = {STRIPS, page->width, page->height};
+    if (TIFFIsTiled(tiff)) {
+        by = (blocking){TILES, .bytes = TIFFTileSize(tiff), TIFFTileRowSize(tiff)};
+        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &by.across);
+        TIFFGetField(tiff, TIFFTAG_TILELENGTH, &by.down);
+        return by;
+    }
+    TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &by.down);
+    by.bytes = TIFFStripSize(tiff);
+    by.pitch = TIFFScanlineSize(tiff);
+    return by.bytes > LARGE_BLOCK ? (blocking){ROWS, page->width, 1, by.pitch, by.pitch} : by;
+}
+
+/* Returns the bytes that it got. */
+static int64_t read_block(const reader *self, const blocking *by, uint32_t block)
+{
+    const uint32_t height = self->first.height;
+    if (by->unit == ROWS)
+        return by->bytes * TIFFReadScanline(self->tiff, self->block, block % height,
+                                            (uint16_t)(block / height));
+    return (by->unit == TILES ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(self->tiff, block,
+                                                                            self->block, by->bytes);
+}
+
+/* Puts the samples at `slice`, as they are stored but in whole bytes; or nowhere, if it is NULL. */
 static hpgc_status read_blocks(reader *self, char *slice)
 {
-    TIFF *tiff = self->tiff;
     const layout *page = &self->first;
-    const bool tiled = TIFFIsTiled(tiff);
-    uint32_t across = page->width, down = page->height;
-    if (tiled)
-        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &across);
-    TIFFGetField(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, &down);
+    const blocking by = blocking_of(self->tiff, page);
     const int planes =
-        short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page->channels : 1;
-    const int64_t size = divide_up(page->bits, 8), pixel = size * page->channels,
-                  room = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff),
-                  pitch = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
-    if (room < 1 || !across || !down ||
-        room > LARGEST_SPARE_TILE + 4 * pixel * page->width * page->height)
+        short_field(self->tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page->channels : 1;
+    const int64_t size = divide_up(page->bits, 8), pixel = size * page->channels;
+    if (by.bytes < 1 || !by.across || !by.down ||
+        by.bytes > LARGE_BLOCK + 4 * pixel * page->width * page->height)
         return FAIL(HPGC_INVALID, "the TIFF is damaged: its strips or tiles do not suit its size");
+    if (needs_rehearsal((size_t)by.bytes, self->opened->file.size))
+        return FAIL(HPGC_TOO_LARGE, "the TIFF's rows or tiles are too large; save smaller tiles");
     free(self->block);
-    self->block = calloc((size_t)room, 1);
+    self->block = calloc((size_t)by.bytes, 1);
     if (!self->block)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
 
     uint32_t block = 0;
     self->memory.failed = false; /* a bad tag that libtiff could pass over does no harm */
     for (int plane = 0; plane < planes; plane++)
-        for (int64_t top = 0; top < page->height; top += down)
-            for (int64_t left = 0; left < page->width; left += across, block++) {
-                const int64_t rows = lesser(down, page->height - top),
-                              count = lesser(across, page->width - left) * page->channels / planes;
-                const int64_t got = tiled ? TIFFReadEncodedTile(tiff, block, self->block, room)
-                                          : TIFFReadEncodedStrip(tiff, block, self->block, room);
-                if (got < rows * pitch || self->memory.failed)
+        for (int64_t top = 0; top < page->height; top += by.down)
+            for (int64_t left = 0; left < page->width; left += by.across, block++) {
+                const int64_t rows = lesser(by.down, page->height - top),
+                              count =
+                                  lesser(by.across, page->width - left) * page->channels / planes;
+                if (read_block(self, &by, block) < rows * by.pitch || self->memory.failed)
                     return damaged();
-                for (int64_t y = 0; y < rows; y++)
+                for (int64_t y = 0; slice && y < rows; y++)
                     place_row(slice + ((top + y) * page->width + left) * pixel + plane * size,
-                              (size_t)(size * planes), self->block + y * pitch, count, page->bits);
+                              (size_t)(size * planes), self->block + y * by.pitch, count,
+                              page->bits);
             }
     return HPGC_OK;
 }
@@ -207,7 +230,6 @@ static hpgc_status shape_stack(reader *self)
 {
     const layout *page = &self->first;
     picture *opened = self->opened;
-    const int compression = short_field(self->tiff, TIFFTAG_COMPRESSION);
     uint16_t extras = 0, *meanings = NULL;
     TIFFGetField(self->tiff, TIFFTAG_EXTRASAMPLES, &extras, &meanings);
     opened->has_alpha = extras && page->channels > 1 && page->photometric <= PHOTOMETRIC_RGB &&
@@ -217,17 +239,22 @@ static hpgc_status shape_stack(reader *self)
     int64_t depth = 0;
     for (bool found = true; found; depth++)
         TRY(turn_page(self, &found));
-    TRY(hpgc_shape_picture(opened, type, depth, page->height, page->width,
-                           page->photometric == PHOTOMETRIC_PALETTE ? 3 : page->channels));
+    return hpgc_shape_picture(opened, type, depth, page->height, page->width,
+                              page->photometric == PHOTOMETRIC_PALETTE ? 3 : page->channels);
+}
 
-    /* libtiff fills what it cannot decode, so a false size would cost its whole memory. */
-    const int64_t stored = depth * page->height * page->width * page->channels * page->bits / 8,
-                  size = (int64_t)opened->file.size;
-    const bool bounded = compression == COMPRESSION_LZW || compression == COMPRESSION_PACKBITS ||
-                         compression == COMPRESSION_ADOBE_DEFLATE;
-    if (compression == COMPRESSION_NONE ? stored > size : bounded && stored > LZW_RATIO * size)
-        return FAIL(HPGC_INVALID, "the TIFF is cut short");
-    return hpgc_allocate_picture(opened);
+/* Until the picture has its memory, this is a rehearsal. */
+static hpgc_status read_pages(reader *self)
+{
+    if (!TIFFSetDirectory(self->tiff, 0))
+        return damaged();
+    layout_of(self->tiff); /* which asks JPEG for RGB again */
+    bool found = true;
+    for (int64_t z = 0; found && z < self->opened->samples.shape[Z_AXIS]; z++) {
+        TRY(self->opened->decoded ? read_page(self, z) : read_blocks(self, NULL));
+        TRY(turn_page(self, &found));
+    }
+    return HPGC_OK;
 }
 
 /* ImageJ lists in the description each axis along which there is more than one page. */
@@ -254,14 +281,10 @@ static hpgc_status read_stack(reader *self)
     const int orientation = short_field(self->tiff, TIFFTAG_ORIENTATION);
     self->first = layout_of(self->tiff);
     TRY(shape_stack(self));
-    if (!TIFFSetDirectory(self->tiff, 0))
-        return damaged();
-    layout_of(self->tiff); /* which asks JPEG for RGB again */
-    bool found = true;
-    for (int64_t z = 0; found && z < self->opened->samples.shape[Z_AXIS]; z++) {
-        TRY(read_page(self, z));
-        TRY(turn_page(self, &found));
-    }
+    if (needs_rehearsal(bytes_in(&self->opened->samples), self->opened->file.size))
+        TRY(read_pages(self));
+    TRY(hpgc_allocate_picture(self->opened));
+    TRY(read_pages(self));
     if (self->first.photometric == PHOTOMETRIC_SEPARATED)
         hpgc_cmyk_to_rgb(self->opened, false);
     hpgc_orient_samples(&self->opened->samples, orientation);
@@ -280,64 +303,12 @@ static hpgc_status read_tiff(picture *opened)
     return status;
 }
 
-static void describe_page(TIFF *tiff, const tensor *samples)
-{
-    static const uint16_t ALPHA = EXTRASAMPLE_UNASSALPHA;
-    const int channels = (int)samples->shape[CHANNEL_AXIS];
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)samples->shape[X_AXIS]);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)samples->shape[Y_AXIS]);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, channels);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)hpgc_type_size(samples->type));
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLE_FORMATS[samples->type]);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                 channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    if (channels % 2 == 0)
-        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &ALPHA);
-    if (SAMPLE_FORMATS[samples->type] != SAMPLEFORMAT_IEEEFP) { /* which would hardly shrink */
-        TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-        TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, FAST_DEFLATE);
-    }
-}
-
-static bool write_page(TIFF *tiff, const tensor *samples, int64_t z)
-{
-    const int64_t height = samples->shape[Y_AXIS], pitch = samples->strides[Y_AXIS],
-                  rows = clamp(STRIP_BYTES / pitch, 1, height);
-    describe_page(tiff, samples);
-    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)rows);
-    for (int64_t y = 0; y < height; y += rows)
-        if (TIFFWriteEncodedStrip(tiff, (uint32_t)(y / rows),
-                                  (char *)samples->data + (z * height + y) * pitch,
-                                  lesser(rows, height - y) * pitch) < 0)
-            return false;
-    return TIFFWriteDirectory(tiff);
-}
-
-/* libtiff goes back over what it has written, which a pipe would not allow. */
-static hpgc_status write_tiff(FILE *stream, const void *content)
-{
-    const tensor *samples = &((const picture_content *)content)->samples;
-    input file = {0};
-    tiff_memory memory = {&file};
-    TIFF *tiff = hpgc_open_tiff(&memory, bytes_in(samples) > INT32_MAX ? "w8" : "w");
-    bool written = tiff;
-    for (int64_t z = 0; written && z < samples->shape[Z_AXIS]; z++)
-        written = write_page(tiff, samples, z);
-    if (tiff)
-        TIFFClose(tiff);
-    if (written)
-        fwrite(file.bytes, 1, file.size, stream);
-    hpgc_input_close(&file);
-    return written && !memory.failed ? HPGC_OK : HPGC_IO;
-}
-
 const picture_format hpgc_tiff_format = {
     "TIFF",
     is_tiff,
     read_tiff,
     .extensions = {".tif", ".tiff"},
-    write_tiff,
+    hpgc_write_tiff,
     .volumes = true,
     .channels = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4,
 };

@@ -1,4 +1,4 @@
-#include "formats/tiff_memory.h"
+#include "formats/tiff.h"
 
 #include <stdio.h>
 #include <string.h>

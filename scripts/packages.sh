@@ -3,8 +3,8 @@
 # shellcheck disable=SC2034
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev
-    libinih-dev libjansson-dev libpng-dev libsnappy-dev zlib1g-dev)
-BUILD_PACKAGES+=(libexif-dev libnifti2-dev libteem-dev libtiff-dev libturbojpeg0-dev) # for pictures
+    libinih-dev libisal-dev libjansson-dev libsnappy-dev
+    libexif-dev libnifti2-dev libpng-dev libteem-dev libtiff-dev libturbojpeg0-dev)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" g++ libbenchmark-dev libcmocka-dev libmaxflow-dev libopenmpi-dev openmpi-bin procps
     python3-numpy python3-pil python3-pytest python3-scipy python3-snappy)
 TEST_PACKAGES+=(python3-nibabel python3-png python3-tifffile) # to check pictures against

@@ -144,12 +144,12 @@ def test_a_signal_during_a_write(older, ending):
         os.close(os.open(".", os.O_TMPFILE | os.O_WRONLY))
     except (AttributeError, OSError):
         pytest.skip("this file system has no unnamed files")
-    np.save("large.npy", np.random.default_rng(0).integers(0, 16, (4000, 4000), np.uint8))
+    np.save("large.npy", random_grid(0, (500, 500)))
     if older:
-        Path("out.nii.gz").write_text("precious")
+        Path("out.max").write_text("precious")
     before = contents()
     with subprocess.Popen(
-        [os.environ["HPGC"], "convert", "large.npy", "out.nii.gz"],
+        [os.environ["HPGC"], "convert", "large.npy", "out.max"],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not is_writing(process):

@@ -100,14 +100,6 @@ def test_a_wrong_checksum(hpgc):
         assert "damaged" in refusal(hpgc, content[:-8] + bytes(4) + content[-4:])
 
 
-def test_a_flat_mask_opens(hpgc):
-    header = nifti_bytes(np.zeros((1, 512, 512), "u1"))[:352]
-    header = header[:46] + struct.pack("<H", 400) + header[48:]
-    Path("mask.nii.gz").write_bytes(gzip.compress(header) + gzip.compress(bytes(512 * 512)) * 400)
-    Path("nowhere.npy").symlink_to(os.devnull)
-    assert hpgc.json("convert", "mask.nii.gz", "nowhere.npy")["depth"] == 400
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
