@@ -2,11 +2,16 @@
  * A draft has no name while it is written, so not even SIGKILL leaves a part of it. A link cannot
  * replace a file, so over an older one the whole draft takes a hidden name and is then renamed.
  * Where a file system has no unnamed files, the draft has that name from the start. Signals wait
- * for as long as it does.
+ * for as long as it does, and what SIGKILL leaves is removed by the next such draft of that output.
+ * No lock tells a dead draft from a live one, since MPI-IO on NFS would wait for it. So of two
+ * such drafts at once the earlier fails.
  */
 #include "formats/output.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <isa-l/crc64.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,6 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/clock.h"
 #include "runtime/status.h"
 #include "runtime/unnamed.h"
 
@@ -48,11 +54,38 @@ static void find_target(const char *path, draft *self)
     snprintf(self->path, PATH_MAX, "%.*s.", self->folder_length, self->target);
 }
 
-static const char *hidden_name(draft *self, int attempt)
+typedef struct prefix {
+    char text[32];
+} prefix;
+
+/* How the names of a target's drafts begin. Its own name may leave no room to add to it. */
+static prefix prefix_of(const draft *self)
 {
-    snprintf(self->path, PATH_MAX, "%.*s.hpgc-%d-%d", self->folder_length, self->target,
-             (int)getpid(), attempt);
+    const char *name = self->target + self->folder_length;
+    prefix made;
+    snprintf(made.text, sizeof made.text, ".hpgc-%016" PRIx64 "-",
+             crc64_ecma_refl(0, (const unsigned char *)name, strlen(name)));
+    return made;
+}
+
+/* With the time, as a process on another machine may have the same id. */
+static const char *hidden_name(draft *self)
+{
+    snprintf(self->path, PATH_MAX, "%.*s%s%d-%.9f", self->folder_length, self->target,
+             prefix_of(self).text, (int)getpid(), seconds_now());
     return self->path;
+}
+
+static void remove_older_drafts(const draft *self)
+{
+    const prefix own = prefix_of(self);
+    DIR *folder = opendir(self->path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strncmp(entry->d_name, own.text, strlen(own.text)) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 static void keep_permissions(const draft *self)
@@ -73,10 +106,8 @@ hpgc_status hpgc_begin_draft(const char *path, draft *self)
     if (is_special(path))
         return FAIL(HPGC_IO, "it is not a regular file");
     find_target(path, self);
-    int attempt = 0;
-    do
-        self->stream = fopen(hidden_name(self, attempt++), "wxe");
-    while (!self->stream && errno == EEXIST);
+    remove_older_drafts(self);
+    self->stream = fopen(hidden_name(self), "wxe");
     if (!self->stream)
         return system_failure();
     keep_permissions(self);
@@ -86,7 +117,9 @@ hpgc_status hpgc_begin_draft(const char *path, draft *self)
 static hpgc_status rename_or_remove(const draft *self, hpgc_status status)
 {
     if (status == HPGC_OK && rename(self->path, self->target) != 0)
-        status = system_failure();
+        status = errno == ENOENT
+                     ? FAIL(HPGC_IO, "its draft is gone; is another process writing it?")
+                     : system_failure();
     if (status != HPGC_OK)
         unlink(self->path);
     return status;
@@ -109,9 +142,8 @@ static hpgc_status link_draft(draft *self, int descriptor)
 {
     if (hpgc_name_file(descriptor, self->target))
         return HPGC_OK;
-    for (int attempt = 0; errno == EEXIST; attempt++)
-        if (hpgc_name_file(descriptor, hidden_name(self, attempt)))
-            return rename_or_remove(self, HPGC_OK);
+    if (errno == EEXIST && hpgc_name_file(descriptor, hidden_name(self)))
+        return rename_or_remove(self, HPGC_OK);
     return system_failure();
 }
 

@@ -22,6 +22,7 @@ typedef struct draft {
     FILE *stream;
 } draft;
 
+/* Removes any other draft of `path`, such as one that a killed process has left. */
 hpgc_status hpgc_begin_draft(const char *path, draft *self);
 
 /* Puts the draft in the target's place, or removes it if `status` is a failure. */
