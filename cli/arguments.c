@@ -27,8 +27,7 @@ static void describe_options(const setting *rows, struct option *longs, char *le
     }
 }
 
-static hpgc_status parse_options(const setting *rows, int count, char **arguments, bool *given,
-                                 settings *chosen)
+static hpgc_status parse_options(const setting *rows, int count, char **arguments, settings *chosen)
 {
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = "";
@@ -44,17 +43,16 @@ static hpgc_status parse_options(const setting *rows, int count, char **argument
         while (code_of(rows, row) != code)
             row++;
         TRY(row->parse(row, row->value ? optarg : NULL, field_of(row, chosen)));
-        given[row - rows] = true;
+        chosen->given[row - rows] = true;
     }
     return HPGC_OK;
 }
 
 hpgc_status parse_arguments(const command *which, int count, char **arguments, settings *chosen)
 {
-    bool given[MAX_OPTIONS] = {false};
     setting rows[MAX_OPTIONS];
     list_options(which, rows);
-    TRY(parse_options(rows, count, arguments, given, chosen));
+    TRY(parse_options(rows, count, arguments, chosen));
     if (chosen->help)
         return HPGC_OK;
     for (int i = 0; optind + i < count; i++) {
@@ -63,7 +61,7 @@ hpgc_status parse_arguments(const command *which, int count, char **arguments, s
         chosen->operands[i] = arguments[optind + i];
     }
     if (chosen->config)
-        TRY(read_config(which, given, chosen));
+        TRY(read_config(which, chosen->given, chosen));
     for (int i = 0; i < MAX_OPERANDS && which->operands[i]; i++) {
         const bool is_output = strcmp(which->operands[i], "output") == 0;
         if (is_output && chosen->operands[i] && (!chosen->output || optind + i < count))

@@ -44,6 +44,9 @@ void list_options(const command *which, setting rows[MAX_OPTIONS]);
 /* The row of that name in such a list, or NULL. */
 const setting *find_option(const setting *rows, const char *name);
 
+/* The name of the first option of a table that the command line or config file sets, or NULL. */
+const char *first_given(const command *which, const setting *table, const settings *chosen);
+
 INLINE void *field_of(const setting *row, const settings *chosen)
 {
     return (char *)chosen + row->offset;

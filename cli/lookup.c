@@ -35,3 +35,13 @@ const setting *find_option(const setting *rows, const char *name)
             return row;
     return NULL;
 }
+
+const char *first_given(const command *which, const setting *table, const settings *chosen)
+{
+    setting rows[MAX_OPTIONS];
+    list_options(which, rows);
+    for (int i = 0; rows[i].name; i++)
+        if ((chosen->given[i] || chosen->owned[i]) && find_option(table, rows[i].name))
+            return rows[i].name;
+    return NULL;
+}

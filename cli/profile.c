@@ -86,6 +86,30 @@ static hpgc_status check_extensions(const profile_settings *given)
     return HPGC_OK;
 }
 
+static bool names_model(const model_settings *given)
+{
+    const char *path = given->common.operands[0];
+    return given->paths[UNARY_FILE] || hpgc_has_extension(path, ".uai") ||
+           hpgc_has_extension(path, ".uai.gz");
+}
+
+static hpgc_status check_usage(const settings *chosen)
+{
+    if (names_model((const model_settings *)chosen))
+        return chosen->run.measure_gap
+                   ? FAIL(HPGC_INVALID,
+                          "--gap is for graphs; 'hpgc label --gap' measures a model's")
+                   : HPGC_OK;
+    const setting *const tables[] = {MODEL_OPTIONS, SEARCH_OPTIONS};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const char *name = first_given(find_command("profile"), tables[i], chosen);
+        if (name)
+            return FAIL(HPGC_INVALID,
+                        "--%s is for a model, from --unary or a .uai file, not for a graph", name);
+    }
+    return HPGC_OK;
+}
+
 static hpgc_status measure(void *context, const hpgc_options *options)
 {
     profiling *self = context;
@@ -105,12 +129,8 @@ static hpgc_status profile_file(const profile_settings *given, profiling *self, 
     instance *problem = &self->problem;
     TRY(check_extensions(given));
     const char *path = chosen->operands[0] ? chosen->operands[0] : unary;
-    const bool labelled =
-        unary || hpgc_has_extension(path, ".uai") || hpgc_has_extension(path, ".uai.gz");
-    if (labelled && chosen->run.measure_gap)
-        return FAIL(HPGC_INVALID, "--gap is for graphs; 'hpgc label --gap' measures a model's");
-    TRY(labelled ? open_model(&given->model, &self->files, &self->search)
-                 : hpgc_instance_open(path, problem));
+    TRY(names_model(&given->model) ? open_model(&given->model, &self->files, &self->search)
+                                   : hpgc_instance_open(path, problem));
     if (problem->kind == ENERGY_INSTANCE)
         TRY(hpgc_instance_as_network(problem));
     TRY(run_with_bar(chosen, measure, self));
@@ -168,4 +188,5 @@ const command PROFILE_COMMAND = {
     run_profile,
     print_profile,
     "unary",
+    check_usage,
 };

@@ -16,6 +16,7 @@ typedef struct settings {
     const char *config, *output;
     int repeat; /* 0 if it is not given */
     bool json, quiet, help;
+    bool given[MAX_OPTIONS];                 /* on the command line, by their rows */
     char *owned[MAX_OPTIONS + MAX_OPERANDS]; /* text from the config file */
 } settings;
 

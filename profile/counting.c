@@ -161,7 +161,7 @@ static hpgc_status count_both(counting *work)
     study *self = work->self;
     hpgc_counts *counts = &self->profile->counts;
     const hpgc_scheduler timed = self->options.scheduler;
-    counts->scheduler = timed == HPGC_SCHEDULER_SWEEP ? HPGC_SCHEDULER_HIERARCHICAL : timed;
+    counts->scheduler = counted_scheduler(timed);
     trial own = {counts->scheduler, self->threads, &(move_watcher){&work->taken, count_cut, work},
                  &self->counted};
     hpgc_study_advance(self, "counting", 1);

@@ -94,6 +94,35 @@ static hpgc_status conduct(study *self)
     return hpgc_model_scaling(self);
 }
 
+static hpgc_status least_for_grid(const study *self, double *least)
+{
+    const hpgc_scheduler timed = self->options.scheduler;
+    const hpgc_scheduler each[] = {timed, counted_scheduler(timed), HPGC_SCHEDULER_SERIAL};
+    hpgc_options options = self->options;
+    for (size_t i = 0; i < COUNT_OF(each); i++) {
+        hpgc_memory_need need;
+        options.scheduler = each[i];
+        TRY(hpgc_grid_memory(&self->given->grid->lattice, &options, &need));
+        *least = fmax(*least, (double)need.least);
+    }
+    return HPGC_OK;
+}
+
+/* What other graphs need depends on their data, so it is the first cut that says it. */
+static hpgc_status check_room(const study *self)
+{
+    const hpgc_grid *grid = self->given->grid;
+    double least = 0;
+    if (self->model) {
+        field shape;
+        TRY(hpgc_field_shape(&shape, self->model));
+        least = hpgc_least_for_search(&shape, self->search.method);
+    } else if (grid && !grid->mask.data && !grid->offsets) {
+        TRY(least_for_grid(self, &least));
+    }
+    return hpgc_check_room(&(memory){.limit = self->options.memory_limit}, least);
+}
+
 static hpgc_status create(const hpgc_options *options, held_profile **created)
 {
     memory account = {options->allocator, options->memory_limit};
@@ -118,6 +147,7 @@ static hpgc_status profile_subject(study self, const hpgc_options *options,
     if (strcmp(self.options.pin, "auto") == 0)
         self.options.pin = "compact";
 
+    TRY(check_room(&self));
     TRY(create(&self.options, &self.held));
     self.account = self.timed.account = self.counted.account = &self.held->account;
     self.profile = &self.held->shown;

@@ -37,6 +37,12 @@ typedef struct study {
     double fraction;
 } study;
 
+/* The sweep kernel is not counted. */
+INLINE hpgc_scheduler counted_scheduler(hpgc_scheduler timed)
+{
+    return timed == HPGC_SCHEDULER_SWEEP ? HPGC_SCHEDULER_HIERARCHICAL : timed;
+}
+
 /* Begins a part of the work that takes this share of a step. */
 void hpgc_study_advance(study *self, const char *stage, double steps);
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 from collections import Counter, defaultdict
 from html.parser import HTMLParser
@@ -136,6 +137,22 @@ def test_an_unknown_key_is_named_with_its_line(hpgc, grid, tmp_path):
     (tmp_path / "bad.ini").write_text("[profile]\n# comment\npes = 1, 2\ncores = 4\n")
     message = hpgc.error("profile", grid, "-c", tmp_path / "bad.ini", status=2)
     assert "bad.ini:4: unknown key 'cores'" in message
+
+
+@pytest.mark.parametrize("option", ["--lambda 2", "--smoothness potts", "--method bp", "--seed 0"])
+def test_a_graph_takes_no_option_of_a_model(hpgc, grid, tmp_path, option):
+    name, value = option.split()
+    (tmp_path / "model.ini").write_text(f"[profile]\n{name[2:]} = {value}\n")
+    for words in ([name, value], ["-c", tmp_path / "model.ini"]):
+        assert f"{name} is for a model" in hpgc.error("profile", grid, *words, status=2)
+
+
+@pytest.mark.parametrize("scheduler", ["hierarchical", "sweep", "serial"])
+def test_the_memory_that_it_first_asks_for_is_most_of_its_need(hpgc, scheduler):
+    words = ["profile", MOVE, "-s", scheduler, "--pes", 1, "--repeat", 1, "--memory-limit"]
+    need = int(re.search(r"needs at least (\d+)", hpgc.error(*words, 100))[1])
+    assert "needs at least" in hpgc.error(*words, need - 1)
+    assert hpgc.json(*words, need * 5 // 4)["nodes"] == 256 * 256
 
 
 @pytest.mark.parametrize("pes", ["", "0", "1,", "1,,2", "2x", "-1", "1025"])
