@@ -1,12 +1,3 @@
-<<<<<<< Updated upstream
-/* libtiff on a file in memory, with its complaints kept from the terminal. */
-#ifndef HPGC_FORMATS_TIFF_MEMORY_H
-#define HPGC_FORMATS_TIFF_MEMORY_H
-
-#include <tiffio.h>
-
-#include "formats/input.h"
-=======
 /* What reading and writing TIFF share: libtiff on a file in memory, kept from the terminal. */
 #ifndef HPGC_FORMATS_TIFF_H
 #define HPGC_FORMATS_TIFF_H
@@ -17,7 +8,6 @@
 
 #include "formats/input.h"
 #include "formats/output.h"
->>>>>>> Stashed changes
 
 typedef struct tiff_memory {
     input *file; /* grows when it is written to */
@@ -28,8 +18,6 @@ typedef struct tiff_memory {
 /* `mode` is as for TIFFOpen. NULL on failure. A thread may have one open at a time. */
 TIFF *hpgc_open_tiff(tiff_memory *memory, const char *mode);
 
-<<<<<<< Updated upstream
-=======
 INLINE uint16_t tiff_format_of(hpgc_type type)
 {
     static const uint16_t FORMATS[] = {
@@ -43,5 +31,4 @@ INLINE uint16_t tiff_format_of(hpgc_type type)
 /* The content is a picture_content. */
 writer hpgc_write_tiff;
 
->>>>>>> Stashed changes
 #endif

@@ -144,7 +144,7 @@ def test_a_signal_during_a_write(older, ending):
         os.close(os.open(".", os.O_TMPFILE | os.O_WRONLY))
     except (AttributeError, OSError):
         pytest.skip("this file system has no unnamed files")
-    np.save("large.npy", random_grid(0, (500, 500)))
+    np.save("large.npy", np.tile(random_grid(0, (20, 20)), (25, 25)))
     if older:
         Path("out.max").write_text("precious")
     before = contents()
