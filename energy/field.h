@@ -38,6 +38,7 @@ typedef struct field {
     char *weights, *table, *label_costs;
     smoothness rule;
     number infinity[2]; /* what stands for it among the unaries, and in the table */
+    double edge_most;   /* no pairwise term is greater in magnitude */
     double finite_most; /* an energy above this has an infinite term */
 } field;
 
@@ -79,10 +80,14 @@ INLINE const int32_t *labels_at(choice from, int64_t node)
     return from.labels + (from.uniform ? 0 : node);
 }
 
-/*
- * `places` are where the run's first tail and head lie in a grid's planes, or else its first edge.
- */
-typedef void edge_run_function(void *context, const edge_run *edges, const int64_t places[2],
+/* Where a run of edges lies. */
+typedef struct edge_places {
+    int64_t ends[2]; /* its first tail and head in a grid's planes; if listed, its first edge */
+    int direction;   /* in a grid */
+    arc_row row;
+} edge_places;
+
+typedef void edge_run_function(void *context, const edge_run *edges, const edge_places *at,
                                piece_sums *sums);
 
 /* Visits a piece's edges in runs, with the labels that their ends keep and take. */

@@ -48,10 +48,10 @@ static void sum_nodes(void *context, const box *piece, piece_sums *sums)
                                      row.length));
 }
 
-static void sum_run(void *context, const edge_run *edges, const int64_t places[2], piece_sums *sums)
+static void sum_run(void *context, const edge_run *edges, const edge_places *at, piece_sums *sums)
 {
     const field *self = ((const costing *)context)->self;
-    (void)places;
+    (void)at;
     add_amount(&sums->cost, self->kernel->sum_pairwise(&self->rule, edges));
 }
 

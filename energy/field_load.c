@@ -278,7 +278,7 @@ static hpgc_status choose_type(field *self, const ranges *found, hpgc_type *type
     const bool hard_unaries = found->unary.infinite || found->label_costs.infinite;
     self->finite_most = hard_unaries || found->table.infinite ? infinity / 2 : INFINITY;
     unary = hard_unaries ? 2 * infinity : unary;
-    pairwise =
+    pairwise = self->edge_most =
         fmax(weight, 1) * (found->table.infinite ? table_infinity : magnitude_of(&found->table));
 
     const double at_a_node =

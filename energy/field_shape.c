@@ -111,7 +111,7 @@ static void visit_listed(const field *self, span edges, const choice choices[2],
                              cost_at(self, self->weights, first),
                              {labels[0][0], labels[0][1]},
                              {labels[1][0], labels[1][1]}};
-    visit(context, &listed, (int64_t[]){first, first}, sums);
+    visit(context, &listed, &(edge_places){{first, first}}, sums);
 }
 
 void hpgc_for_edge_runs(const field *self, const box *piece, choice keep, choice take,
@@ -135,7 +135,7 @@ void hpgc_for_edge_runs(const field *self, const box *piece, choice keep, choice
                                     cost_at(self, self->weights, d * self->nodes + tail),
                                     {labels_at(keep, tail), labels_at(keep, head)},
                                     {labels_at(take, tail), labels_at(take, head)}};
-            visit(context, &along, (int64_t[]){tail, head}, sums);
+            visit(context, &along, &(edge_places){{tail, head}, half + d, arcs}, sums);
         }
 }
 

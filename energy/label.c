@@ -14,25 +14,29 @@ struct hpgc_labeller {
 static void forget_frame(hpgc_labeller *self)
 {
     hpgc_release(self->latest);
-    hpgc_release(self->flows.residuals);
+    hpgc_release(self->flows.held);
     *self = (hpgc_labeller){self->account};
 }
 
-static hpgc_status keep_flows(hpgc_labeller *self, const optimiser *work)
+/* A single cycle needs only one plane, which each label hands on to the next. */
+static hpgc_status keep_flows(hpgc_labeller *self, const optimiser *work, bool lasting)
 {
     const field *costs = &work->costs;
     const hpgc_method method = work->search.method;
-    if (self->flows.residuals || !costs->neighbours || costs->real ||
+    if (self->flows.held || !costs->neighbours || costs->real || costs->edge_most > INT16_MAX / 2 ||
         (method != HPGC_METHOD_AUTO && method != HPGC_METHOD_EXPANSION))
         return HPGC_OK;
     size_t budget = work->search.flow_budget ? work->search.flow_budget : (size_t)512 << 20;
     if (self->account.limit) /* they only save time, so they must not be what breaks the limit */
         budget = (size_t)lesser((int64_t)budget,
                                 (int64_t)(self->account.limit - self->account.used) / 8);
-    const int64_t count = lesser(costs->labels, (int64_t)(budget / sizeof(int16_t)) / costs->edges);
-    TRY(ALLOCATE(&self->account, count * (costs->edges + 1), self->flows.residuals));
+    const int64_t wanted = lasting || work->search.cycles != 1 ? costs->labels : 1;
+    const int64_t count = lesser(wanted, (int64_t)(budget / sizeof(int16_t)) / costs->edges - 1);
+    if (count < 1)
+        return HPGC_OK;
+    TRY(ALLOCATE(&self->account, (1 + count) * costs->edges + count, self->flows.held));
     self->flows.count = (int)count;
-    self->flows.known = (bool *)(self->flows.residuals + count * costs->edges);
+    self->flows.known = (bool *)(self->flows.held + (1 + count) * costs->edges);
     return HPGC_OK;
 }
 
@@ -60,8 +64,7 @@ static hpgc_status search_frame(hpgc_labeller *self, optimiser *work, const requ
     if (self->latest && !work->started)
         memcpy(work->now.labels, self->latest, bytes);
     work->started |= self->latest != NULL;
-    if (asked->lasting || work->search.cycles != 1)
-        TRY(keep_flows(self, work));
+    TRY(keep_flows(self, work, asked->lasting));
     work->flows = &self->flows;
     work->watcher = asked->watcher;
     TRY(hpgc_optimise(work));

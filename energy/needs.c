@@ -10,7 +10,8 @@ double hpgc_least_for_search(const field *shape, hpgc_method method)
                  ends = shape->neighbours ? 0 : 2 * edges * sizeof(int64_t),
                  assignments = 3 * nodes * (sizeof(int32_t) + cost),
                  held = costs + ends + assignments;
-    const double graph = nodes * (1 + cost) + 3 * edges * cost,
+    const double planes = shape->neighbours && !shape->real ? 1 : 3; /* see moves_graph.c */
+    const double graph = nodes * (1 + cost) + planes * edges * cost,
                  residuals = 2 * (nodes + edges) * sizeof(int16_t);
     switch (method) {
     case HPGC_METHOD_AUTO:

@@ -96,6 +96,7 @@ void hpgc_optimiser_close(optimiser *self)
     hpgc_field_release(&self->costs);
     hpgc_release(self->assignments);
     hpgc_release(self->block);
+    hpgc_release(self->solver);
 }
 
 static hpgc_status start_at_best_unaries(optimiser *self)
@@ -186,7 +187,8 @@ static hpgc_status run_partitioned(optimiser *self)
         if (!crosses_blocks(costs, edge, side))
             memcpy(cost_at(costs, within, edge), cost_at(costs, weights, edge), costs->cost_bytes);
     costs->weights = within;
-    options->scheduler = HPGC_SCHEDULER_HIERARCHICAL; /* whose merges find nothing to do */
+    /* A profile is of the blocks' tasks, whose merges find nothing to do. */
+    options->scheduler = self->watcher ? HPGC_SCHEDULER_HIERARCHICAL : HPGC_SCHEDULER_AUTO;
     const hpgc_status status = run_method(self);
     options->scheduler = HPGC_SCHEDULER_PARTITIONED;
     costs->weights = weights;

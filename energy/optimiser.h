@@ -10,11 +10,12 @@ typedef struct assignment {
     char *costs;
 } assignment;
 
-/* For each of the first `count` labels, the residuals that its latest expansion left. */
+/* The duals that expansions start from, in planes with one for each edge: see moves.c. */
 typedef struct kept_flows {
     int count;
-    int16_t *residuals; /* `edges` for each */
-    bool *known;
+    int16_t *held; /* and after it the planes of `count` labels */
+    bool *known;   /* whether each of those has been written */
+    const int16_t *latest;
 } kept_flows;
 
 /* Told of each cut, for profiles. */
@@ -50,10 +51,12 @@ typedef struct optimiser {
     scalar bound;  /* no labelling costs less */
     kept_flows *flows;
 
-    /* The graph of a move: see moves.c. */
+    /* The graph of a move: see moves_graph.c. */
     char *block, *excess, *arcs, *edge_excess[2];
     int64_t *links[2];
     uint8_t *taken;
+    solver *solver; /* or NULL: the latest move's, for the next */
+    bool calm;      /* that move had little to do, so the next probably has too */
 } optimiser;
 
 /* Loads the model and the starting labelling. Close it whether or not this succeeds. */

@@ -7,8 +7,8 @@
  *
  *     D - B + forth at the tail,    B - A - forth at the head.
  *
- * To choose `forth` is to choose a flow on the edge. So starting from an earlier move's flow takes
- * no more than to use the residual that it left, and a fresh start shares the excess equally.
+ * To choose `forth` is to choose a flow on the edge. A fresh start shares the excess equally. With
+ * duals, the tail's is as near as can be to the offered dual less the held one.
  */
 #include "kernels/moves.h"
 
@@ -124,8 +124,9 @@ INLINE cost v_of(form kind, const rule_here *rule, int64_t i, int32_t a, int32_t
 }
 
 INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const edge_run *edges,
-                        const int16_t *residuals, cost *restrict forth, cost *restrict back,
-                        cost *restrict tail_excess, cost *restrict head_excess)
+                        const int16_t *restrict held, int16_t *restrict offered,
+                        cost *restrict forth, cost *restrict back, cost *restrict tail_excess,
+                        cost *restrict head_excess)
 {
     const rule_here rule = rule_at(shared, edges->first);
     const edge_run run = *edges;
@@ -139,7 +140,10 @@ INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const ed
         const cost raise = (arcs - both) / 2;
         const cost over_keeping = weights[i] * (b - a) + raise,
                    over_taking = weights[i] * (b - d) + raise;
-        const cost wish = warm ? residuals[i] : (over_keeping + over_taking) / 2;
+        const cost wish =
+            warm ? (int16_t)(offered[i] - held[i]) + over_taking : (over_keeping + over_taking) / 2;
+        if (warm)
+            offered[i] = (int16_t)(held[i] - (int64_t)over_taking);
         forth[i] = least_of(not_negative(wish), arcs);
         back[i] = arcs - forth[i];
         tail_excess[i] += forth[i] - over_taking;
@@ -150,11 +154,11 @@ INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const ed
 INLINE void pairwise_in(form kind, const smoothness *rule, const edge_run *edges,
                         const move_arcs *out)
 {
-    if (out->residuals)
-        pairwise_as(kind, true, rule, edges, out->residuals, out->forth, out->back,
-                    out->tail_excess, out->head_excess);
+    if (!REAL && out->duals.held)
+        pairwise_as(kind, true, rule, edges, out->duals.held, out->duals.offered, out->forth,
+                    out->back, out->tail_excess, out->head_excess);
     else
-        pairwise_as(kind, false, rule, edges, NULL, out->forth, out->back, out->tail_excess,
+        pairwise_as(kind, false, rule, edges, NULL, NULL, out->forth, out->back, out->tail_excess,
                     out->head_excess);
 }
 
@@ -193,6 +197,26 @@ static void apply_move(const node_run *nodes, const uint8_t *taken, int32_t *lab
         const cost kept = keep[i], offered = take[i];
         costs[i] = taken[i] ? offered : kept;
     }
+}
+
+INLINE void settle_as(int lane_bits, int16_t *restrict held, int16_t *restrict offered,
+                      const lanes *restrict residuals, const uint8_t *restrict taken,
+                      int64_t length)
+{
+    for (int64_t i = 0; i < length; i++) {
+        const int16_t kept = held[i];
+        const int16_t dual = offered[i] = (int16_t)(offered[i] + lane_of(residuals, lane_bits, i));
+        held[i] = (int16_t)(taken[i] ? dual : kept);
+    }
+}
+
+static void settle_duals(move_duals duals, const lanes *residuals, int lane_bits,
+                         const uint8_t *taken, int64_t length)
+{
+    if (lane_bits == 16)
+        settle_as(16, duals.held, duals.offered, residuals, taken, length);
+    else
+        settle_as(lane_bits, duals.held, duals.offered, residuals, taken, length);
 }
 
 static void look_up_costs(const void *planes, int64_t plane_size, const int32_t *labels,
@@ -236,6 +260,7 @@ const move_kernel VARIANT = {
     .add = add_costs,
     .scatter = scatter_costs,
     .apply = apply_move,
+    .settle = settle_duals,
     .look_up = look_up_costs,
     .sum = sum_costs,
     .sum_pairwise = sum_pairwise,

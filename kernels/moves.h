@@ -23,12 +23,18 @@ typedef struct edge_run {
     const int32_t *keep[2], *take[2];
 } edge_run;
 
+/* Of a run of edges, at their tails. They wrap round, since only their differences matter. */
+typedef struct move_duals {
+    int16_t *held;    /* of the labels that the tails have */
+    int16_t *offered; /* from `pairwise` until `settle`, less the residual of `forth` */
+} move_duals;
+
 /* Where a run's part of the move's graph goes. */
 typedef struct move_arcs {
     void *forth, *back;
     void *tail_excess; /* is added to */
     void *head_excess;
-    const int16_t *residuals; /* or NULL: what `forth` was left at by an earlier flow */
+    move_duals duals; /* NULL for a fresh start */
 } move_arcs;
 
 /* A run of nodes. */
@@ -61,6 +67,9 @@ typedef struct move_kernel {
     void (*scatter)(const void *terms, const int64_t *places, int64_t length, void *sums);
     /* The outputs may be the arrays that are kept. */
     void (*apply)(const node_run *nodes, const uint8_t *taken, int32_t *labels, void *costs);
+    /* Brings duals up to date with the residuals that a cut left, and with the tails that moved. */
+    void (*settle)(move_duals duals, const lanes *residuals, int lane_bits, const uint8_t *taken,
+                   int64_t length);
     /* From planes that are `plane_size` apart, one for each label. */
     void (*look_up)(const void *planes, int64_t plane_size, const int32_t *labels, int64_t length,
                     void *costs);

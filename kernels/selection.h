@@ -13,9 +13,20 @@ typedef struct bunch {
     int32_t first;
 } bunch;
 
-/* Appends a bunch that is not empty, in bursts to spare branches. */
+/* Appends a bunch that is not empty. It writes up to 16 tiles too many, to spare branches. */
 INLINE int32_t *append(int32_t *list, bunch tiles)
 {
+#if defined(__AVX512BW__)
+    const __m512i steps = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    UNROLLED
+    for (int i = 0; i < 64; i += 16) {
+        const __mmask16 found = (__mmask16)(tiles.found >> i);
+        const __m512i all = _mm512_add_epi32(steps, _mm512_set1_epi32(tiles.first + i));
+        _mm512_storeu_si512(list, _mm512_mask_compress_epi32(all, found, all));
+        list += __builtin_popcount(found);
+    }
+    return list;
+#else
     int32_t *const end = list + __builtin_popcountll(tiles.found);
     do {
         UNROLLED
@@ -23,6 +34,7 @@ INLINE int32_t *append(int32_t *list, bunch tiles)
             *list++ = tiles.first + __builtin_ctzll(tiles.found | UINT64_C(1) << 63);
     } while (tiles.found);
     return end;
+#endif
 }
 
 /* The 64 tiles from `at` on, but none from `end` on, that have any of the marks `which`. */

@@ -123,6 +123,9 @@ TEST(threads_schedulers_kept_flows_and_callbacks_change_no_label)
             hpgc_label(&field.model, &plan, &(hpgc_options){3, .verify = true}, labels, &result));
         assert_memory_equal(labels, plain, bytes);
         assert_true(result.energy.real == energy_of(&field, labels));
+        plan.flow_budget = (size_t)(round * field.nodes) * 8; /* some labels share their duals */
+        SUCCEEDS(hpgc_label(&field.model, &plan, &(hpgc_options){2}, labels, NULL));
+        assert_memory_equal(labels, plain, bytes);
 
         field.model.unary = (hpgc_array){NULL, HPGC_INT16};
         field.model.fill_unary = fill_plane;
