@@ -11,6 +11,7 @@
 struct hpgc_stereo_stream {
     memory account;
     hpgc_labeller *labeller; /* NULL in a one-shot call */
+    arena block;             /* the latest frame's, which the next one uses as it is */
     int64_t latest[4];       /* the size and range of the frame whose labels it has */
 };
 
@@ -31,11 +32,30 @@ static void lay_out(matcher *self, arena *block)
     CARVE(block, self->pixels, self->spare_labels);
     CARVE(block, self->pixels, self->verdicts);
     CARVE(block, self->pixels, self->disparity);
+    hpgc_lay_out_smoothing(self, block);
     /* Enough for a row of all features, or a line of one unit of costs. */
     const int64_t line = greater(self->width + self->depth, self->height) * DEPTH_UNIT;
     self->scratch_bytes =
         (size_t)divide_up(line * (int64_t)sizeof(int16_t), CACHE_LINE) * CACHE_LINE;
     self->scratch = carve(block, self->call->workers, self->scratch_bytes);
+}
+
+/* Clearing a block of costs would take longer than a request to cancel may wait. */
+static hpgc_status find_room(hpgc_stereo_stream *stream, matcher *self)
+{
+    arena wanted = {0}, *block = &stream->block;
+    lay_out(self, &wanted);
+    if (wanted.bytes != block->bytes) {
+        hpgc_release(block->base);
+        *block = (arena){0};
+        TRY(hpgc_check_room(self->call->account,
+                            (double)wanted.bytes + hpgc_least_for_smoothing(self)));
+        TRY(ALLOCATE(self->call->account, wanted.bytes, block->base));
+        block->bytes = wanted.bytes;
+    }
+    lay_out(self, &(arena){block->base});
+    memset(self->verdicts, CONSISTENT, (size_t)self->pixels);
+    return HPGC_OK;
 }
 
 static hpgc_status smooth(hpgc_stereo_stream *stream, matcher *self)
@@ -44,7 +64,7 @@ static hpgc_status smooth(hpgc_stereo_stream *stream, matcher *self)
                              self->plan.disparities};
     const bool warm = memcmp(stream->latest, frame, sizeof frame) == 0;
     memset(stream->latest, 0, sizeof frame);
-    TRY(hpgc_smooth_labels(self, &self->plan.search, stream->labeller, warm));
+    TRY(hpgc_smooth_labels(self, self->plan.search, stream->labeller, warm));
     memcpy(stream->latest, frame, sizeof frame);
     return HPGC_OK;
 }
@@ -79,7 +99,7 @@ static hpgc_status run_stages(hpgc_stereo_stream *stream, matcher *self, const i
         begin_stage(self->call, "matching", smooths && !smooths_views ? 0.1 : 0.4);
         TRY(hpgc_match_side(self, reference));
         if (smooths_views)
-            TRY(hpgc_smooth_labels(self, &of_view, NULL, false));
+            TRY(hpgc_smooth_labels(self, of_view, NULL, false));
     }
     if (!smooths)
         self->result.energy = cost_of_labels(self);
@@ -150,20 +170,13 @@ hpgc_status hpgc_stereo_stream_next(hpgc_stereo_stream *stream, const hpgc_image
     while ((*kernel)->simd != call.options.simd)
         kernel++;
     self.kernel = *kernel;
-    arena block = {0};
-    lay_out(&self, &block);
-    hpgc_status status =
-        hpgc_check_room(call.account, (double)block.bytes + hpgc_least_for_smoothing(&self));
+    hpgc_status status = find_room(stream, &self);
     if (status == HPGC_OK)
-        status = ALLOCATE(call.account, block.bytes, block.base);
-    if (status == HPGC_OK) {
-        lay_out(&self, &(arena){block.base});
         status = run_stages(stream, &self, pictures);
-    }
     if (status == HPGC_OK)
         hand_over(&self, disparity, occluded, result);
-    hpgc_release(block.base);
-    hpgc_trim_spares(call.account);
+    if (!stream->labeller)
+        hpgc_release(stream->block.base);
     hpgc_run_end(&call);
     return status;
 }
@@ -182,7 +195,7 @@ hpgc_status hpgc_stereo_stream_create(const hpgc_options *given, hpgc_stereo_str
     TRY(hpgc_options_resolve(given, &options));
     if (!stream)
         return FAIL(HPGC_INVALID, "the place for the stream is NULL");
-    memory account = {options.allocator, options.memory_limit, .recycles = true, .hoards = true};
+    memory account = {options.allocator, options.memory_limit};
     hpgc_stereo_stream *self;
     TRY(ALLOCATE(&account, 1, self));
     self->account = account;
@@ -200,6 +213,6 @@ void hpgc_stereo_stream_free(hpgc_stereo_stream *stream)
     if (!stream)
         return;
     hpgc_labeller_free(stream->labeller);
-    hpgc_stop_recycling(&stream->account);
+    hpgc_release(stream->block.base);
     hpgc_release(stream);
 }

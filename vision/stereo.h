@@ -37,7 +37,9 @@ typedef struct matcher {
     int32_t *labels[2], *spare_labels;
     uint8_t *verdicts; /* of the left-right check */
     float *disparity;
-    char *scratch; /* `scratch_bytes` for each worker */
+    int32_t *weights; /* of the smoothness along x, then along y */
+    int16_t *slices;  /* some labels' costs as planes, unless the optimiser copies them all */
+    char *scratch;    /* `scratch_bytes` for each worker */
     size_t scratch_bytes;
     hpgc_stereo_result result;
 } matcher;
@@ -87,7 +89,7 @@ hpgc_status hpgc_match_side(matcher *self, side reference);
 /*
  * Minimises the energy of that side's labels, from those that it has unless the labeller is `warm`.
  */
-hpgc_status hpgc_smooth_labels(matcher *self, const hpgc_search *asked, hpgc_labeller *labeller,
+hpgc_status hpgc_smooth_labels(matcher *self, hpgc_search search, hpgc_labeller *labeller,
                                bool warm);
 
 /* Marks the left pixels whose match does not match them, and labels them as the background. */
@@ -101,7 +103,9 @@ hpgc_status hpgc_finish_disparities(matcher *self);
 /* Views a finished map of disparities. */
 hpgc_status hpgc_disparity_map_of(const hpgc_image *given, image *map);
 
-/* The bytes that smoothing adds, at the least. */
+void hpgc_lay_out_smoothing(matcher *self, arena *block);
+
+/* The bytes that the optimiser adds, at the least. */
 double hpgc_least_for_smoothing(const matcher *self);
 
 #endif

@@ -9,7 +9,6 @@ static const double EDGE_SHARE = 0.2, EDGE_SCALE = 10;
 typedef struct slicing {
     matcher *self;
     int first, count; /* of the labels whose planes there are; `first` is -1 at the start */
-    int16_t *planes;
 } slicing;
 
 static void slice_pixels(void *context, int64_t first, int64_t end, int worker)
@@ -18,11 +17,12 @@ static void slice_pixels(void *context, int64_t first, int64_t end, int worker)
     const slicing *work = context;
     const int64_t pixels = work->self->pixels, depth = work->self->depth;
     const int16_t *costs = work->self->costs + work->first;
+    int16_t *planes = work->self->slices;
     (void)worker;
     for (int64_t start = first; start < end; start += CACHED)
         for (int label = 0; label < work->count; label++)
             for (int64_t pixel = start; pixel < lesser(start + CACHED, end); pixel++)
-                work->planes[label * pixels + pixel] = costs[pixel * depth + label];
+                planes[label * pixels + pixel] = costs[pixel * depth + label];
 }
 
 static bool slice(void *context, int label, void *costs)
@@ -34,8 +34,8 @@ static bool slice(void *context, int label, void *costs)
         if (hpgc_run_ranges(work->self->call, "slice", pixels, 4096, slice_pixels, work) != HPGC_OK)
             return false;
     }
-    memcpy(costs, work->planes + (label - work->first) * pixels,
-           (size_t)pixels * sizeof *work->planes);
+    memcpy(costs, work->self->slices + (label - work->first) * pixels,
+           (size_t)pixels * sizeof *work->self->slices);
     return true;
 }
 
@@ -50,7 +50,6 @@ static bool is_copy_cheap(const matcher *self)
 typedef struct weighing {
     matcher *self;
     int32_t by_contrast[LEVELS];
-    int32_t *weights; /* along x, then along y */
 } weighing;
 
 static void weigh_rows(void *context, int64_t first, int64_t end, int worker)
@@ -60,7 +59,7 @@ static void weigh_rows(void *context, int64_t first, int64_t end, int worker)
     (void)worker;
     for (int axis = X; axis <= Y; axis++)
         for (int64_t pixel = first * self->width; pixel < end * self->width; pixel++)
-            work->weights[axis * self->pixels + pixel] =
+            self->weights[axis * self->pixels + pixel] =
                 work->by_contrast[self->edges[axis][pixel]];
 }
 
@@ -81,37 +80,58 @@ static void discount_rows(void *context, int64_t first, int64_t end, int worker)
     }
 }
 
-static bool is_sliced(const matcher *self, const hpgc_search *search)
+static bool is_sliced(const matcher *self)
 {
-    return search->method == HPGC_METHOD_EXPANSION && !is_copy_cheap(self);
+    return self->plan.search.method == HPGC_METHOD_EXPANSION && !is_copy_cheap(self);
 }
 
-static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
-                            hpgc_labeller *labeller, bool warm)
+static int planes_in_slice(const matcher *self)
 {
-    matcher *self = work->self;
+    return self->plan.search.seed ? 1 : DEPTH_UNIT;
+}
+
+void hpgc_lay_out_smoothing(matcher *self, arena *block)
+{
+    if (self->plan.smoothness == HPGC_SMOOTHNESS_NONE)
+        return;
+    CARVE(block, 2 * self->pixels, self->weights);
+    CARVE(block, is_sliced(self) ? planes_in_slice(self) * self->pixels : 0, self->slices);
+}
+
+double hpgc_least_for_smoothing(const matcher *self)
+{
+    if (self->plan.smoothness == HPGC_SMOOTHNESS_NONE)
+        return 0;
+    const field shape = {&(hpgc_model){.fill_unary = is_sliced(self) ? slice : NULL},
+                         .labels = self->plan.disparities, .nodes = self->pixels,
+                         .edges = 2 * self->pixels, .neighbours = 4};
+    return hpgc_least_for_search(&shape, self->plan.search.method);
+}
+
+hpgc_status hpgc_smooth_labels(matcher *self, hpgc_search search, hpgc_labeller *labeller,
+                               bool warm)
+{
+    weighing work = {self};
     const hpgc_matching *plan = &self->plan;
     for (int contrast = 0; contrast < LEVELS; contrast++) {
         const double share = EDGE_SHARE + (1 - EDGE_SHARE) * exp(-contrast / EDGE_SCALE);
-        work->by_contrast[contrast] =
+        work.by_contrast[contrast] =
             (int32_t)ceil(plan->weight * (plan->contrast == HPGC_TOGGLE_YES ? share : 1));
     }
-    TRY(for_rows(self, "weights", weigh_rows, work));
+    TRY(for_rows(self, "weights", weigh_rows, &work));
     TRY(for_rows(self, "discount", discount_rows, self));
 
     const ptrdiff_t cost = sizeof *self->costs;
     const ptrdiff_t strides[] = {self->width * self->depth * cost, self->depth * cost, cost};
-    const hpgc_array weights[] = {{work->weights, HPGC_INT32},
-                                  {work->weights + self->pixels, HPGC_INT32}};
-    const bool sliced = is_sliced(self, &search);
-    if (sliced)
-        TRY(ALLOCATE(self->call->account, slices->count * self->pixels, slices->planes));
+    const hpgc_array weights[] = {{self->weights, HPGC_INT32},
+                                  {self->weights + self->pixels, HPGC_INT32}};
+    const bool sliced = is_sliced(self);
     const hpgc_model model = {
         .labels = plan->disparities,
         .lattice = {2, {self->height, self->width}, 4},
         .unary = {sliced ? NULL : self->costs, HPGC_INT16, sliced ? NULL : strides},
         .fill_unary = sliced ? slice : NULL,
-        .fill_context = slices,
+        .fill_context = &(slicing){self, -1, planes_in_slice(self)},
         .smoothness = plan->smoothness == HPGC_SMOOTHNESS_POTTS ? HPGC_POTTS : HPGC_LINEAR,
         .truncation = plan->truncation,
         .weights = weights,
@@ -127,30 +147,4 @@ static hpgc_status optimise(weighing *work, slicing *slices, hpgc_search search,
     self->result.peak_bytes = (size_t)greater(
         (int64_t)self->result.peak_bytes, (int64_t)(self->call->account->used + found.peak_bytes));
     return HPGC_OK;
-}
-
-double hpgc_least_for_smoothing(const matcher *self)
-{
-    const hpgc_search *search = &self->plan.search;
-    if (self->plan.smoothness == HPGC_SMOOTHNESS_NONE)
-        return 0;
-    const bool sliced = is_sliced(self, search);
-    const field shape = {&(hpgc_model){.fill_unary = sliced ? slice : NULL},
-                         .labels = self->plan.disparities, .nodes = self->pixels,
-                         .edges = 2 * self->pixels, .neighbours = 4};
-    const size_t own =
-        2 * sizeof(int32_t) + (sliced && !search->seed ? DEPTH_UNIT * sizeof *self->costs : 0);
-    return (double)own * (double)self->pixels + hpgc_least_for_search(&shape, search->method);
-}
-
-hpgc_status hpgc_smooth_labels(matcher *self, const hpgc_search *asked, hpgc_labeller *labeller,
-                               bool warm)
-{
-    weighing work = {self};
-    slicing slices = {self, -1, asked->seed ? 1 : DEPTH_UNIT};
-    TRY(ALLOCATE(self->call->account, 2 * self->pixels, work.weights));
-    const hpgc_status status = optimise(&work, &slices, *asked, labeller, warm);
-    hpgc_release(work.weights);
-    hpgc_release(slices.planes);
-    return status;
 }

@@ -122,6 +122,15 @@ def test_a_stream_goes_on_from_its_last_frame():
     assert shifted.energy == hpgc.stereo(left, right, COUNT, min_disparity=2).energy
 
 
+def test_a_frame_owes_nothing_to_the_memory_of_the_last():
+    stream, (left, right, _) = hpgc.StereoStream(), scene()
+    for occlusions in "mark", "ignore":
+        found = stream.match(left, right, COUNT, preset="fast", occlusions=occlusions)
+        alone = hpgc.stereo(left, right, COUNT, preset="fast", occlusions=occlusions)
+        assert_equal(found.disparity, alone.disparity)
+        assert_equal(found.occluded, alone.occluded)
+
+
 def test_little_memory_changes_nothing():
     left, right, _ = scene()
     usual = hpgc.stereo(left, right, 256)
