@@ -189,8 +189,20 @@ static hpgc_status find_both_edges(run *call, search *self)
     return HPGC_OK;
 }
 
+/* A float for each pixel is held as grey, and later as a distance. Detection takes another. */
+static double least_bytes(const search *self)
+{
+    const memory *account = self->call->account;
+    const size_t pixels = (size_t)self->scene.pixels;
+    const size_t floats = self->asked.edges == HPGC_EDGES_DETECT ? 2 : 1;
+    return (double)(hpgc_footprint(account, pixels) +
+                    hpgc_footprint(account, (size_t)self->pattern.pixels) +
+                    floats * hpgc_footprint(account, pixels * sizeof(float)));
+}
+
 static hpgc_status find_best(run *call, search *self, placing *best)
 {
+    TRY(hpgc_check_room(call->account, least_bytes(self)));
     TRY(find_both_edges(call, self));
     TRY(measure_scene(call, self));
     TRY(list_points(call, self));

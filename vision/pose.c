@@ -42,8 +42,7 @@ static hpgc_pose_grid filled_in(hpgc_pose_grid grid, hpgc_pose_grid usual)
     return usual;
 }
 
-static lattice lattice_over(const silhouette_sums *found, const skeleton *tree,
-                            hpgc_pose_grid wanted)
+static lattice lattice_over(const sighting *found, const skeleton *tree, hpgc_pose_grid wanted)
 {
     double area = 0;
     for (int i = 0; i < tree->count; i++)
@@ -101,15 +100,12 @@ hpgc_status hpgc_pose(const hpgc_image *silhouette, const hpgc_figure *figure,
 
     poser search = {&call, &tree};
     hpgc_posed found = {.exact = true};
-    silhouette_sums sums;
-    hpgc_status status = hpgc_survey_silhouette(&call, &view, wanted.dark, &sums);
+    sighting shape;
+    hpgc_status status = hpgc_survey_silhouette(&call, &view, wanted.dark, &shape);
     if (status == HPGC_OK) {
-        search.space = lattice_over(&sums, &tree, wanted.grid);
-        status = hpgc_poser_open(&search);
+        search.space = lattice_over(&shape, &tree, wanted.grid);
+        status = hpgc_fit_silhouette(&search, &shape, figure->either_way, wanted.refine, &found);
     }
-    if (status == HPGC_OK)
-        status = hpgc_fit_silhouette(&search, &sums, figure->either_way, wanted.refine, &found);
-    hpgc_release(sums.sums);
     return finish(&search, status, found, placements, result);
 }
 
@@ -168,7 +164,8 @@ static hpgc_status search_costs(poser *search, const hpgc_array *costs, double *
     const int64_t shape[COST_AXES] = {search->tree->count, space->grid.scales, space->grid.angles,
                                       space->rows, space->columns};
     cost_reader reader = {search};
-    TRY(hpgc_poser_open(search));
+    TRY(hpgc_poser_plan(search));
+    TRY(hpgc_poser_open(search, 0));
     ptrdiff_t stride = (ptrdiff_t)hpgc_type_size(costs->type);
     for (int axis = COST_AXES - 1; axis >= 0; stride *= shape[axis--])
         reader.strides[axis] = costs->strides ? costs->strides[axis] : stride;

@@ -70,11 +70,15 @@ typedef struct poser {
     float *beliefs; /* for each part and placement: its cost, and then that of its subtree too */
     float *joints;  /* the lattice with a margin all round */
     int64_t margin;
+    char *envelopes; /* what its transforms work in */
     int64_t *chosen; /* each part's placement */
 } poser;
 
-/* Checks the size of the lattice, and allocates. */
-hpgc_status hpgc_poser_open(poser *self);
+/* Checks the size of the lattice, and sets the margin. */
+hpgc_status hpgc_poser_plan(poser *self);
+
+/* Allocates, if there is room for that and for `more` bytes. */
+hpgc_status hpgc_poser_open(poser *self, size_t more);
 
 INLINE float *beliefs_of(const poser *self, int part, int64_t sheet)
 {
@@ -87,23 +91,37 @@ hpgc_status hpgc_place_subtree(poser *self, int rank, double *energy);
 void hpgc_list_placements(const poser *self, hpgc_placement *placements);
 
 /* A thresholded picture, and what it shows of the figure's whereabouts. */
-typedef struct silhouette_sums {
-    int64_t width, height;
-    uint32_t *sums;        /* a summed-area table, with a first row and column of zeros */
+typedef struct sighting {
+    const image *view;
+    float threshold;
+    bool dark;
     double ground, figure; /* the share of pixels that are set, off the figure and on it */
     double area;
     int64_t low[2], high[2]; /* of its box, in x and y */
-} silhouette_sums;
+} sighting;
 
-/* Release `sums` whether or not this succeeds. */
-hpgc_status hpgc_survey_silhouette(run *call, const image *view, bool dark, silhouette_sums *found);
+hpgc_status hpgc_survey_silhouette(run *call, const image *view, bool dark, sighting *found);
+
+typedef struct window {
+    int64_t left, right, top, bottom;
+} window;
+
+/* Of the pixels that are set in a part of a silhouette. It has a first row and column of zeros. */
+typedef struct summed_area {
+    window over;
+    uint32_t *sums;
+} summed_area;
+
+/* Adds the silhouette's row y to a table that has all the rows above it. */
+void hpgc_sum_row(const sighting *shape, const summed_area *table, int64_t y);
 
 /* How much of a square is figure: about 0 to 1, with the bias of noise taken out. */
-float hpgc_silhouette_share(const silhouette_sums *found, double x, double y, double side);
+float hpgc_silhouette_share(const sighting *shape, const summed_area *table, double x, double y,
+                            double side);
 
-/* Chooses the placements of an open search, and says how well they fit. */
-hpgc_status hpgc_fit_silhouette(poser *search, const silhouette_sums *found, bool either_way,
-                                int refine, hpgc_posed *result);
+/* Opens a search, chooses its placements, and says how well they fit. */
+hpgc_status hpgc_fit_silhouette(poser *search, const sighting *found, bool either_way, int refine,
+                                hpgc_posed *result);
 
 /* A placed part, as a shape. */
 typedef struct rectangle {
@@ -132,16 +150,12 @@ INLINE double depth_in(const rectangle *shape, double x, double y)
     return along < across ? along : across;
 }
 
-/* The points of a raster, `pitch` apart from (left, top), that a shape may cover. */
-typedef struct window {
-    int64_t left, right, top, bottom;
-} window;
-
 INLINE int64_t index_within(double index, int64_t count)
 {
     return (int64_t)fmax(0, fmin(index, (double)count));
 }
 
+/* The points of a raster, `pitch` apart from (left, top), that a shape may cover. */
 INLINE window window_of(const rectangle *shape, double left, double top, double pitch,
                         int64_t columns, int64_t rows)
 {

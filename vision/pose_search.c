@@ -18,6 +18,8 @@
 
 static const double MAX_PLACEMENTS = 0x1p32, MAX_SIDE = 0x1p20;
 
+enum { JOINT_AXES = 4 };
+
 typedef struct offset {
     int64_t rows, columns;
 } offset;
@@ -72,6 +74,18 @@ static offset joints_size(const poser *self)
     return (offset){self->space.rows + 2 * self->margin, self->space.columns + 2 * self->margin};
 }
 
+/* The min-convolution of the joints with a part's springs. */
+static transform springs_of(const joint *link, transform_axis axes[JOINT_AXES])
+{
+    const poser *search = link->search;
+    const offset size = joints_size(search);
+    axes[0] = (transform_axis){search->space.grid.scales, ENVELOPE_PARABOLA, link->scale};
+    axes[1] = (transform_axis){search->space.grid.angles, ENVELOPE_PARABOLA, link->angle, true};
+    axes[2] = (transform_axis){size.rows, ENVELOPE_PARABOLA, link->position};
+    axes[3] = (transform_axis){size.columns, ENVELOPE_PARABOLA, link->position};
+    return (transform){JOINT_AXES, axes, HPGC_FLOAT32, search->joints, .space = search->envelopes};
+}
+
 static void lay_out(poser *self, arena *from)
 {
     const offset size = joints_size(self);
@@ -79,9 +93,11 @@ static void lay_out(poser *self, arena *from)
     CARVE(from, self->tree->count * sheets * positions_in(&self->space), self->beliefs);
     CARVE(from, sheets * size.rows * size.columns, self->joints);
     CARVE(from, self->tree->count, self->chosen);
+    const transform widest = springs_of(&(joint){self}, (transform_axis[JOINT_AXES]){{0}});
+    CARVE(from, (int64_t)hpgc_transform_bytes(self->call, &widest), self->envelopes);
 }
 
-hpgc_status hpgc_poser_open(poser *self)
+hpgc_status hpgc_poser_plan(poser *self)
 {
     const lattice *space = &self->space;
     double reach = 0;
@@ -103,9 +119,16 @@ hpgc_status hpgc_poser_open(poser *self)
                     "at %" PRId64 " scales and angles",
                     reach, columns, rows, sheets_in(space));
     self->margin = (int64_t)margin;
+    return HPGC_OK;
+}
+
+hpgc_status hpgc_poser_open(poser *self, size_t more)
+{
     arena sizing = {0};
     lay_out(self, &sizing);
-    TRY(hpgc_allocate(self->call->account, sizing.bytes, 1, &self->block));
+    memory *account = self->call->account;
+    TRY(hpgc_check_room(account, (double)(hpgc_footprint(account, sizing.bytes) + more)));
+    TRY(hpgc_allocate(account, sizing.bytes, 1, &self->block));
     lay_out(self, &(arena){self->block});
     return HPGC_OK;
 }
@@ -172,13 +195,9 @@ static hpgc_status tell_parent(poser *self, int part)
 {
     joint link = joint_of(self, part);
     const int64_t sheets = sheets_in(&self->space);
-    const offset size = joints_size(self);
-    const transform_axis axes[] = {{self->space.grid.scales, ENVELOPE_PARABOLA, link.scale},
-                                   {self->space.grid.angles, ENVELOPE_PARABOLA, link.angle, true},
-                                   {size.rows, ENVELOPE_PARABOLA, link.position},
-                                   {size.columns, ENVELOPE_PARABOLA, link.position}};
+    const transform springs = springs_of(&link, (transform_axis[JOINT_AXES]){{0}});
     TRY(hpgc_run_ranges(self->call, "joints", sheets, 1, shift_to_joints, &link));
-    TRY(hpgc_transform(self->call, &(transform){COUNT_OF(axes), axes, HPGC_FLOAT32, self->joints}));
+    TRY(hpgc_transform(self->call, &springs));
     return hpgc_run_ranges(self->call, "messages", sheets, 1, add_to_parent, &link);
 }
 

@@ -26,9 +26,10 @@ static const double BORDER = 0.4;      /* in widths of the part */
 
 typedef struct fitter {
     poser *search;
-    const silhouette_sums *found;
+    const sighting *found;
     int64_t rows, columns; /* of samples; sample 1 of each FINE is at a position of the lattice */
     int64_t side;          /* of a table, which holds the samples at any angle */
+    summed_area pixels;    /* under the samples */
     float *shares, *unclaimed;
     float *tables; /* for each worker */
     hpgc_placement *placements;
@@ -40,6 +41,8 @@ typedef struct fitter {
 static void lay_out(fitter *self, arena *from)
 {
     const poser *search = self->search;
+    const window over = self->pixels.over;
+    CARVE(from, (over.right - over.left + 1) * (over.bottom - over.top + 1), self->pixels.sums);
     CARVE(from, self->rows * self->columns, self->shares);
     CARVE(from, self->rows * self->columns, self->unclaimed);
     CARVE(from, search->call->workers * self->side * self->side, self->tables);
@@ -52,6 +55,17 @@ static double sample_at(const fitter *self, double origin, int64_t index)
     return origin + (double)(index - 1) * self->search->space.grid.step / FINE;
 }
 
+static window window_of_samples(const fitter *self)
+{
+    const lattice *space = &self->search->space;
+    const int64_t *size = self->found->view->size;
+    const double reach = space->grid.step / FINE + 2;
+    return (window){index_within(sample_at(self, space->left, 0) - reach, size[X]),
+                    index_within(sample_at(self, space->left, self->columns) + reach, size[X]),
+                    index_within(sample_at(self, space->top, 0) - reach, size[Y]),
+                    index_within(sample_at(self, space->top, self->rows) + reach, size[Y])};
+}
+
 static void take_samples(void *context, int64_t row, int64_t end, int worker)
 {
     const fitter *self = context;
@@ -60,7 +74,7 @@ static void take_samples(void *context, int64_t row, int64_t end, int worker)
     for (; row < end; row++)
         for (int64_t i = 0; i < self->columns; i++)
             self->shares[row * self->columns + i] =
-                hpgc_silhouette_share(self->found, sample_at(self, space->left, i),
+                hpgc_silhouette_share(self->found, &self->pixels, sample_at(self, space->left, i),
                                       sample_at(self, space->top, row), space->grid.step / FINE);
 }
 
@@ -248,6 +262,10 @@ static hpgc_status fit(fitter *self, bool either_way, int refine, hpgc_posed *re
     poser *search = self->search;
     run *call = search->call;
     const double searches = 1 + either_way + (refine > 0);
+    for (int64_t y = self->pixels.over.top; y < self->pixels.over.bottom; y++) {
+        hpgc_sum_row(self->found, &self->pixels, y);
+        TRY(hpgc_run_poll(call));
+    }
     TRY(hpgc_run_ranges(call, "samples", self->rows, FINE, take_samples, self));
     result->energy = INFINITY;
     for (int way = 0; way <= either_way; way++) {
@@ -269,13 +287,16 @@ static hpgc_status fit(fitter *self, bool either_way, int refine, hpgc_posed *re
     return refine_limbs(self, refine, result);
 }
 
-hpgc_status hpgc_fit_silhouette(poser *search, const silhouette_sums *found, bool either_way,
-                                int refine, hpgc_posed *result)
+hpgc_status hpgc_fit_silhouette(poser *search, const sighting *found, bool either_way, int refine,
+                                hpgc_posed *result)
 {
+    TRY(hpgc_poser_plan(search));
     fitter self = {search, found, FINE * search->space.rows, FINE * search->space.columns};
     self.side = (int64_t)hypot((double)self.rows, (double)self.columns) + 3;
+    self.pixels.over = window_of_samples(&self);
     arena block = {0};
     lay_out(&self, &block);
+    TRY(hpgc_poser_open(search, hpgc_footprint(search->call->account, block.bytes)));
     TRY(hpgc_allocate(search->call->account, block.bytes, 1, &block.base));
     lay_out(&self, &(arena){block.base});
     const hpgc_status status = fit(&self, either_way, refine, result);

@@ -1,5 +1,7 @@
 """hpgc distance and hpgc match."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -71,3 +73,13 @@ def test_tiny_pictures_have_no_edges(hpgc):
     for shape in (1, 9), (9, 1), (5, 5), (6, 40):
         np.save("tiny.npy", np.random.default_rng(0).random(shape))
         assert "no edges" in hpgc.error("match", "tiny.npy", "tiny.npy")
+
+
+@pytest.mark.parametrize("edges", ["auto", "given", "detect"])
+def test_a_match_says_what_it_needs_before_it_starts(hpgc, root, edges):
+    path = root / "examples/data/motorcycle-left.png"
+    Image.open(path).crop((210, 120, 230, 140)).save("piece.png")
+    job = "match", path, "piece.png", "--edges", edges, "--threads=1", "--memory-limit"
+    need = int(re.search(r"needs at least (\d+)", hpgc.error(*job, 1))[1])
+    assert "needs at least" in hpgc.error(*job, need - 1)
+    assert hpgc.json(*job, 2 * need)["points"]

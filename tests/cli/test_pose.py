@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 
 import numpy as np
@@ -71,3 +72,18 @@ def test_bad_models_are_named(hpgc, scratch, human, part, change, words):
     Image.new("L", (4, 4)).save("blank.png")
     message = hpgc.error("pose", "blank.png", "--model", "model.json")
     assert words in message and "model.json" in message
+
+
+@pytest.mark.parametrize("options", [[], ["--angles=4", "--scales=1", "--step=20"]])
+def test_says_all_that_it_needs_before_it_starts(hpgc, centres, options):
+    job = "pose", "figure.png", *options, "--threads=1", "--memory-limit"
+    need = int(re.search(r"needs at least (\d+)", hpgc.error(*job, 1000))[1])
+    assert "needs at least" in hpgc.error(*job, need - 1)
+    assert hpgc.json(*job, need + 1000)["exact"]
+
+
+def test_a_figure_is_found_on_a_vast_ground(hpgc, centres):
+    figure = np.asarray(Image.open("figure.png"))
+    np.save("wide.npy", np.pad(figure, ((0, 0), (9000, 0))))
+    torso = hpgc.json("pose", "wide.npy")["parts"][0]
+    assert abs(complex(torso["x"] - 9000, torso["y"]) - centres[0]) < torso["length"] / 4
