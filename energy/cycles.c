@@ -72,25 +72,57 @@ static void count_labels(cycling *work)
         work->population[self->now.labels[v]]++;
 }
 
+typedef struct swapping {
+    const optimiser *self;
+    int32_t pair[2];
+} swapping;
+
+/* In spare 1 the nodes with either label have the first, and in spare 2 the second. */
+static void offer_swap(void *context, const box *piece, piece_sums *sums)
+{
+    const swapping work = *(const swapping *)context;
+    const field *costs = &work.self->costs;
+    uint8_t either[STRIP_LENGTH];
+    int32_t offered[2][STRIP_LENGTH];
+    (void)sums;
+    for (int64_t i = 0; i < first_row(piece).length; i++) {
+        offered[0][i] = work.pair[0];
+        offered[1][i] = work.pair[1];
+    }
+    FOR_EACH_ROW (row, piece) {
+        const int64_t first = index_of(costs->size, row.at);
+        const int32_t *now = work.self->now.labels + first;
+        for (int64_t i = 0; i < row.length; i++)
+            either[i] = (now[i] == work.pair[0]) | (now[i] == work.pair[1]);
+        for (int which = 0; which < 2; which++) {
+            const assignment out = work.self->spare[1 + which];
+            const node_run nodes = {
+                row.length, now, offered[which], cost_at(costs, work.self->now.costs, first),
+                cost_at(costs, costs->unaries, work.pair[which] * costs->nodes + first)};
+            costs->kernel->apply(&nodes, either, out.labels + first,
+                                 cost_at(costs, out.costs, first));
+        }
+    }
+}
+
 static hpgc_status swap_pair(cycling *work, int32_t a, int32_t b)
 {
     optimiser *self = work->self;
     if (!work->population[a] && !work->population[b])
         return HPGC_OK;
     const assignment keep = self->spare[1], take = self->spare[2];
-    const int32_t *now = self->now.labels;
-    for (int64_t v = 0, nodes = self->costs.nodes; v < nodes; v++) {
-        const int32_t label = now[v];
-        keep.labels[v] = label == b ? a : label;
-        take.labels[v] = label == a ? b : label;
-    }
     bool improved;
-    TRY(hpgc_look_up_costs(&self->costs, keep.labels, keep.costs));
-    TRY(hpgc_look_up_costs(&self->costs, take.labels, take.costs));
+    TRY(hpgc_for_pieces(self->call, "swap", self->costs.size, offer_swap, &(swapping){self, {a, b}},
+                        NULL));
     TRY(hpgc_try_move(self, &(move){keep, {take.labels}, take.costs, -1}, &improved));
     work->version += improved;
-    if (improved)
-        count_labels(work);
+    if (improved) {
+        int64_t firsts = 0;
+        for (int64_t v = 0, nodes = self->costs.nodes; v < nodes; v++)
+            firsts += self->now.labels[v] == a;
+        work->population[b] += work->population[a] - firsts;
+        work->population[a] = firsts;
+    }
     return HPGC_OK;
 }
 

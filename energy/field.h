@@ -28,7 +28,7 @@ typedef struct field {
     int64_t size[AXES]; /* and their shape */
     int64_t nodes;
     int64_t edges;    /* for a grid, numbered as in grid_problem.h */
-    int neighbours;   /* 0 if the edges are listed, as a grid's are too where labels have costs */
+    int neighbours;   /* 0 if the edges are listed */
     int64_t *ends[2]; /* of listed edges */
 
     char

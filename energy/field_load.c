@@ -300,24 +300,18 @@ static hpgc_status list_edges(field *self)
     for (int end = 0; end < 2; end++)
         TRY(ALLOCATE(self->call->account, self->edges, self->ends[end]));
     for (int64_t edge = 0; edge < self->edges; edge++) {
-        int64_t ends[2];
+        const int64_t ends[2] = {number_at(false, &model->tails, edge).whole,
+                                 number_at(false, &model->heads, edge).whole};
         TRY(poll_at(self, edge));
-        if (self->neighbours) {
-            hpgc_edge_ends(self, edge, ends);
-        } else {
-            ends[0] = number_at(false, &model->tails, edge).whole;
-            ends[1] = number_at(false, &model->heads, edge).whole;
-            if (lesser(ends[0], ends[1]) < 0 || greater(ends[0], ends[1]) >= self->nodes ||
-                ends[0] == ends[1])
-                return FAIL(HPGC_INVALID,
-                            "edge %" PRId64 " joins nodes %" PRId64 " and %" PRId64
-                            ", but must join two from 0 to %" PRId64,
-                            edge, ends[0], ends[1], self->nodes - 1);
-        }
+        if (lesser(ends[0], ends[1]) < 0 || greater(ends[0], ends[1]) >= self->nodes ||
+            ends[0] == ends[1])
+            return FAIL(HPGC_INVALID,
+                        "edge %" PRId64 " joins nodes %" PRId64 " and %" PRId64
+                        ", but must join two from 0 to %" PRId64,
+                        edge, ends[0], ends[1], self->nodes - 1);
         self->ends[0][edge] = ends[0];
         self->ends[1][edge] = ends[1];
     }
-    self->neighbours = 0;
     return HPGC_OK;
 }
 
@@ -329,7 +323,7 @@ hpgc_status hpgc_field_load(field *self, const hpgc_model *model, bool all_unari
     if (model->fill_unary)
         TRY(hpgc_allocate(call->account, (size_t)self->nodes, hpgc_type_size(model->unary.type),
                           &self->filled));
-    if (!self->neighbours || model->label_costs.data)
+    if (!self->neighbours)
         TRY(list_edges(self));
     ranges found;
     hpgc_type type = self->real ? HPGC_FLOAT64 : HPGC_INT32;

@@ -47,20 +47,37 @@ static bool settle(const neighbourhoods *around, int64_t node)
     return best != before;
 }
 
-static hpgc_status iterate_modes(const neighbourhoods *around)
+/* A node stays `settled` until a neighbour changes, unless labels have costs, which concern all. */
+static hpgc_status settle_all(const neighbourhoods *around, bool *settled)
 {
     optimiser *self = around->self;
     while (!self->result.converged && has_cycles_left(self)) {
         bool changed = false;
         for (int64_t v = 0; v < self->costs.nodes; v++) {
-            changed |= settle(around, v);
+            if (settled[v])
+                continue;
             TRY(hpgc_run_poll(self->call));
+            settled[v] = !self->costs.label_costs;
+            if (!settle(around, v))
+                continue;
+            changed = true;
+            FOR_EACH_INCIDENCE (at, &around->lists, v)
+                settled[at->other] = false;
         }
         TRY(hpgc_refresh(self));
         hpgc_end_cycle(self);
         self->result.converged = !changed;
     }
     return HPGC_OK;
+}
+
+static hpgc_status iterate_modes(const neighbourhoods *around)
+{
+    bool *settled;
+    TRY(ALLOCATE(around->self->call->account, around->self->costs.nodes, settled));
+    const hpgc_status status = settle_all(around, settled);
+    hpgc_release(settled);
+    return status;
 }
 
 /* Counts through the labellings like an odometer. Of equal energies the first is kept. */

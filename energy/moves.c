@@ -9,6 +9,8 @@
  */
 #include "energy/moves.h"
 
+#include <float.h>
+
 #include "runtime/status.h"
 
 hpgc_status hpgc_cut_for(optimiser *self, problem *graph, int label, uint8_t *sides, int64_t *taken)
@@ -27,14 +29,9 @@ hpgc_status hpgc_cut_for(optimiser *self, problem *graph, int label, uint8_t *si
                    : HPGC_OK;
 }
 
-static assignment *result_of(const moving *work)
-{
-    return work->offer->trusted ? &work->self->now : &work->self->spare[0];
-}
-
 static void keep_duals(const moving *work, span row, const uint8_t *taken)
 {
-    const field *costs = &work->self->costs;
+    const field *costs = &work->costs;
     const solver *solved = work->found.chosen->solver;
     const int half = costs->neighbours / 2;
     lanes residuals;
@@ -49,12 +46,12 @@ static void keep_duals(const moving *work, span row, const uint8_t *taken)
 static void finish_piece(void *context, const box *piece, piece_sums *sums)
 {
     const moving *work = context;
-    const field *costs = &work->self->costs;
-    const assignment *result = result_of(work);
+    const field *costs = &work->costs;
+    const assignment *result = work->offer->trusted ? &work->self->now : &work->self->spare[0];
     (void)sums;
     FOR_EACH_ROW (row, piece) {
         const int64_t first = index_of(costs->size, row.at);
-        const uint8_t *taken = work->self->taken + first;
+        const uint8_t *taken = work->planes->taken + first;
         const node_run nodes = nodes_of(work, row);
         if (result->labels != work->offer->keep.labels || memchr(taken, 1, (size_t)row.length))
             costs->kernel->apply(&nodes, taken, result->labels + first,
@@ -68,7 +65,7 @@ static void finish_piece(void *context, const box *piece, piece_sums *sums)
 static void choose_duals(moving *work)
 {
     kept_flows *flows = work->self->flows;
-    if (work->offer->label < 0 || !flows->count)
+    if (work->offer->label < 0 || !flows->count || !work->costs.neighbours)
         return;
     const int64_t slot = lesser(work->offer->label, flows->count - 1);
     work->duals = flows->held + (1 + slot) * work->self->costs.edges;
@@ -88,30 +85,46 @@ static bool is_calm(const problem *solved)
            (total)solved->found.peak * solved->nodes;
 }
 
-static hpgc_status cut_and_apply(moving *work, int64_t *taken)
+static hpgc_status cut_and_apply(moving *work, int64_t *taken, bool *unfit)
 {
     optimiser *self = work->self;
     choose_duals(work);
     TRY(hpgc_pose_move(work));
     problem *graph = work->found.chosen;
     graph->shape.warm = work->duals && self->calm;
-    TRY(hpgc_cut_for(self, graph, work->offer->label, self->taken, taken));
+    const hpgc_method method = self->result.method;
+    if (work->costs.rounding == FLT_EPSILON &&
+        (method == HPGC_METHOD_EXPANSION || method == HPGC_METHOD_SWAP))
+        graph->widest = HPGC_FLOAT32; /* as precise as the model, in lanes half as wide */
+    TRY(hpgc_cut_for(self, graph, work->offer->label, work->planes->taken, taken));
     self->calm = is_calm(graph);
+    if (work->costs.neighbours && work->costs.label_costs && work->offer->label >= 0)
+        TRY(hpgc_needs_label_nodes(work, unfit));
     return hpgc_for_pieces(self->call, "apply", self->costs.size, finish_piece, work, NULL);
+}
+
+static hpgc_status make_move(optimiser *self, const move *offer, int neighbours, int64_t *taken,
+                             bool *unfit)
+{
+    moving work = {.self = self, .offer = offer, .costs = self->costs};
+    work.costs.neighbours = neighbours;
+    const hpgc_status status = cut_and_apply(&work, taken, unfit);
+    hpgc_end_move(&work, status == HPGC_OK);
+    return status;
 }
 
 hpgc_status hpgc_try_move(optimiser *self, const move *offer, bool *improved)
 {
-    moving work = {.self = self, .offer = offer};
     int64_t taken = 0;
-    const hpgc_status status = cut_and_apply(&work, &taken);
-    hpgc_end_move(&work, status == HPGC_OK);
-    TRY(status);
-    *improved = taken > 0;
-    const bool unchanged = !taken && offer->keep.labels == self->now.labels;
-    return offer->trusted || unchanged
-               ? HPGC_OK
-               : hpgc_try_labelling(self, result_of(&work), false, improved);
+    bool unfit = false; /* the grid could not stand for the graph with the labels' nodes */
+    TRY(make_move(self, offer, self->costs.neighbours, &taken, &unfit));
+    if (unfit)
+        TRY(make_move(self, offer, 0, &taken, &unfit));
+    *improved = offer->trusted && taken > 0;
+    const size_t bytes = (size_t)self->costs.nodes * sizeof *self->now.labels;
+    if (offer->trusted || memcmp(self->spare[0].labels, self->now.labels, bytes) == 0)
+        return HPGC_OK;
+    return hpgc_try_labelling(self, &self->spare[0], false, improved);
 }
 
 hpgc_status hpgc_try_labelling(optimiser *self, assignment *candidate, bool look_up, bool *improved)

@@ -10,6 +10,8 @@ typedef struct moving {
     problem_class direct; /* the grid's, but for how it is loaded */
     optimiser *self;
     const move *offer;
+    field costs; /* the optimiser's, but with no neighbours if a grid is cut as a general graph */
+    move_planes *planes;
     /* NULL unless flows are kept: the label's duals, and those that it starts from. */
     int16_t *duals;
     const int16_t *earlier_duals;
@@ -20,9 +22,26 @@ typedef struct moving {
 hpgc_status hpgc_pose_move(moving *work);
 void hpgc_end_move(moving *work, bool solved);
 
+/* Nodes reach their label's through groups, one for each label in each run of so many nodes. */
+INLINE int64_t nodes_in_group(const field *costs)
+{
+    return greater(256, 16 * (int64_t)costs->labels);
+}
+
+INLINE int64_t label_groups(const field *costs)
+{
+    return divide_up(costs->nodes, nodes_in_group(costs)) * costs->labels;
+}
+
+/* Adds the nodes of the labels to the graph of a move whose edges are listed. */
+hpgc_status hpgc_build_label_nodes(const moving *work);
+
+/* Whether a grid's expansion, which was cut without those nodes, might be another with them. */
+hpgc_status hpgc_needs_label_nodes(const moving *work, bool *needs);
+
 INLINE node_run nodes_of(const moving *work, span row)
 {
-    const field *costs = &work->self->costs;
+    const field *costs = &work->costs;
     const move *offer = work->offer;
     const int64_t first = index_of(costs->size, row.at);
     return (node_run){row.length, offer->keep.labels + first, labels_at(offer->take, first),

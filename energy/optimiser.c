@@ -95,7 +95,8 @@ void hpgc_optimiser_close(optimiser *self)
 {
     hpgc_field_release(&self->costs);
     hpgc_release(self->assignments);
-    hpgc_release(self->block);
+    hpgc_release(self->on_grid.block);
+    hpgc_release(self->listed.block);
     hpgc_release(self->solver);
 }
 

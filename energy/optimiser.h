@@ -36,6 +36,13 @@ typedef struct field_traits {
 
 hpgc_status hpgc_traits_of(const field *costs, field_traits *traits);
 
+/* What the graph of a move is built in: see moves_graph.c. */
+typedef struct move_planes {
+    char *block, *excess, *arcs, *edge_excess[2];
+    int64_t *links[2];
+    uint8_t *taken;
+} move_planes;
+
 typedef struct optimiser {
     field costs;
     field_traits traits;
@@ -51,10 +58,7 @@ typedef struct optimiser {
     scalar bound;  /* no labelling costs less */
     kept_flows *flows;
 
-    /* The graph of a move: see moves_graph.c. */
-    char *block, *excess, *arcs, *edge_excess[2];
-    int64_t *links[2];
-    uint8_t *taken;
+    move_planes on_grid, listed;
     solver *solver; /* or NULL: the latest move's, for the next */
     bool calm;      /* that move had little to do, so the next probably has too */
 } optimiser;

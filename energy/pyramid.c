@@ -144,7 +144,8 @@ static hpgc_status solve_levels(run *call, level first)
 hpgc_status hpgc_pyramid(optimiser *self)
 {
     const field *costs = &self->costs;
-    if (costs->labels != 2 || costs->neighbours != 4 || costs->nodes > INT32_MAX)
+    if (costs->labels != 2 || costs->neighbours != 4 || costs->label_costs ||
+        costs->nodes > INT32_MAX)
         return FAIL(HPGC_INVALID,
                     "the pyramid takes two labels with no label costs, on a 4-neighbour grid");
     level first = {costs->size[X], costs->size[Y]};

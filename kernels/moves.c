@@ -123,6 +123,13 @@ INLINE cost v_of(form kind, const rule_here *rule, int64_t i, int32_t a, int32_t
     return least_of(kind == LINEAR ? d * rule->linear : d * d * rule->quadratic, rule->cap);
 }
 
+/* V at 00, 01, 10 or 11. */
+INLINE cost term_of(form kind, const rule_here *rule, const edge_run *run, int64_t i, int which)
+{
+    return v_of(kind, rule, i, (which / 2 ? run->take : run->keep)[0][i],
+                (which % 2 ? run->take : run->keep)[1][i]);
+}
+
 INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const edge_run *edges,
                         const int16_t *restrict held, int16_t *restrict offered,
                         cost *restrict forth, cost *restrict back, cost *restrict tail_excess,
@@ -131,11 +138,17 @@ INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const ed
     const rule_here rule = rule_at(shared, edges->first);
     const edge_run run = *edges;
     const cost *weights = run.weights;
+    cost looked_up[4][STRIP_LENGTH]; /* first, or the whole loop would be as scalar as that is */
+    for (int64_t i = 0; kind == TABLE && i < run.length; i++) {
+        UNROLLED
+        for (int which = 0; which < 4; which++)
+            looked_up[which][i] = term_of(kind, &rule, &run, i, which);
+    }
     for (int64_t i = 0; i < run.length; i++) {
-        const cost a = v_of(kind, &rule, i, run.keep[0][i], run.keep[1][i]);
-        const cost b = v_of(kind, &rule, i, run.keep[0][i], run.take[1][i]);
-        const cost c = v_of(kind, &rule, i, run.take[0][i], run.keep[1][i]);
-        const cost d = v_of(kind, &rule, i, run.take[0][i], run.take[1][i]);
+        const cost a = kind == TABLE ? looked_up[0][i] : term_of(kind, &rule, &run, i, 0);
+        const cost b = kind == TABLE ? looked_up[1][i] : term_of(kind, &rule, &run, i, 1);
+        const cost c = kind == TABLE ? looked_up[2][i] : term_of(kind, &rule, &run, i, 2);
+        const cost d = kind == TABLE ? looked_up[3][i] : term_of(kind, &rule, &run, i, 3);
         const cost both = weights[i] * ((b - a) + (c - d)), arcs = not_negative(both);
         const cost raise = (arcs - both) / 2;
         const cost over_keeping = weights[i] * (b - a) + raise,

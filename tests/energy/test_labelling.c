@@ -137,6 +137,35 @@ TEST(threads_schedulers_kept_flows_and_callbacks_change_no_label)
     }
 }
 
+TEST(label_costs_on_a_grid_give_the_labels_of_its_listed_edges)
+{
+    int given_up = 0;
+    for (int round = 0; begin_round(round, 40); round++) {
+        test_field field = random_field(
+            (field_wish){1500, 6, METRIC_V, .label_costs = true, .integers = true, .grid = true});
+        int64_t *weights = scratch(field.edges, sizeof *weights);
+        for (int edge = 0; edge < field.edges; edge++)
+            weights[edge] = (int64_t)field.weights[edge];
+        for (int label = 0; label < field.labels; label++)
+            ((int64_t *)field.model.label_costs.data)[label] *= round * 4L;
+        hpgc_model listed = field.model;
+        listed.lattice = (hpgc_lattice){0};
+        listed.nodes = field.nodes;
+        listed.edges = field.edges;
+        listed.tails = (hpgc_array){field.tails, HPGC_INT64};
+        listed.heads = (hpgc_array){field.heads, HPGC_INT64};
+        listed.weights = &(hpgc_array){weights, HPGC_INT64};
+        int32_t *labels = scratch(field.nodes, sizeof *labels),
+                *expected = scratch(field.nodes, sizeof *expected);
+        hpgc_labelling on_grid, on_list;
+        SUCCEEDS(hpgc_label(&field.model, NULL, NULL, labels, &on_grid));
+        SUCCEEDS(hpgc_label(&listed, NULL, NULL, expected, &on_list));
+        assert_memory_equal(labels, expected, (size_t)field.nodes * sizeof *labels);
+        given_up += on_grid.cuts > on_list.cuts;
+    }
+    assert_true(given_up > 0);
+}
+
 TEST(a_frame_starts_from_the_last_one_and_allocates_nothing)
 {
     ledger books = {0};
@@ -241,6 +270,7 @@ int main(void)
         cmocka_unit_test(expansion_copes_with_a_quadratic),
         cmocka_unit_test(the_default_method_suits_v),
         cmocka_unit_test(threads_schedulers_kept_flows_and_callbacks_change_no_label),
+        cmocka_unit_test(label_costs_on_a_grid_give_the_labels_of_its_listed_edges),
         cmocka_unit_test(a_frame_starts_from_the_last_one_and_allocates_nothing),
         cmocka_unit_test(partitioned_blocks_are_labelled_alone),
         cmocka_unit_test(bad_models_are_named),
