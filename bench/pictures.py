@@ -18,7 +18,7 @@ PICTURE = Path(__file__).resolve().parent.parent / "examples" / "data" / "motorc
 
 
 def peer_seconds(source: Path, target: Path) -> float:
-    """With zlib's fastest level, as hpgc uses."""
+    """With zlib's fastest level, whose files are about as large as hpgc's."""
     start = time.perf_counter()
     if source.suffix == ".gz":
         np.save(target, np.asarray(nibabel.Nifti1Image.from_filename(source).dataobj).T)

@@ -1,28 +1,30 @@
 #include "formats/labels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "formats/npy.h"
 #include "formats/picture.h"
-#include "runtime/number.h"
 #include "runtime/status.h"
 
-static int label_at(const tensor *labels, int64_t i)
+INLINE int label_at(const tensor *labels, int64_t i)
 {
-    return (int)number_at(false, &(hpgc_array){labels->data, labels->type}, i).whole;
+    return labels->type == HPGC_UINT8 ? ((const uint8_t *)labels->data)[i]
+                                      : ((const int32_t *)labels->data)[i];
 }
 
 /* One line for each row; a single row is written as a column. */
 static hpgc_status write_table(FILE *stream, const tensor *labels, char separator)
 {
     const int64_t width = labels->rank > 1 ? labels->shape[labels->rank - 1] : 1;
-    for (int64_t i = 0, count = elements_in(labels); i < count; i++) {
+    for (int64_t i = 0, x = 0, count = elements_in(labels); i < count; i++) {
         const int label = label_at(labels, i);
         if (label < 10)
             putc_unlocked('0' + label, stream);
         else
             fprintf(stream, "%d", label);
-        putc_unlocked((i + 1) % width ? separator : '\n', stream);
+        x = x + 1 < width ? x + 1 : 0;
+        putc_unlocked(x ? separator : '\n', stream);
     }
     return HPGC_OK;
 }
@@ -60,6 +62,19 @@ hpgc_status hpgc_check_labels_path(const char *path, int rank)
         path, &(hpgc_image){.dimensions = rank, .channels = 1, .values.type = HPGC_UINT8});
 }
 
+/* Makes label `last` come out as `top`. */
+static void shade_labels(tensor labels, int64_t top, int64_t last, bool wide, void *values)
+{
+    uint16_t shades[UINT16_MAX + 1];
+    for (int64_t label = 0; label <= last; label++)
+        shades[label] = (uint16_t)(label * top / last);
+    for (int64_t i = 0, count = elements_in(&labels); i < count; i++)
+        if (wide)
+            ((uint16_t *)values)[i] = shades[label_at(&labels, i)];
+        else
+            ((uint8_t *)values)[i] = (uint8_t)shades[label_at(&labels, i)];
+}
+
 static hpgc_status write_label_picture(const char *path, const tensor *labels, int count)
 {
     const bool wide = count > UINT8_MAX + 1;
@@ -73,13 +88,7 @@ static hpgc_status write_label_picture(const char *path, const tensor *labels, i
     void *values = malloc((size_t)pixels << wide);
     if (!values)
         return FAIL(HPGC_NO_MEMORY, "out of memory");
-    for (int64_t i = 0; i < pixels; i++) {
-        const uint32_t value = (uint32_t)label_at(labels, i) * (uint32_t)top / (uint32_t)last;
-        if (wide)
-            ((uint16_t *)values)[i] = (uint16_t)value;
-        else
-            ((uint8_t *)values)[i] = (uint8_t)value;
-    }
+    shade_labels(*labels, top, last, wide, values);
     image.values = (hpgc_array){values, wide ? HPGC_UINT16 : HPGC_UINT8};
     const hpgc_status status = hpgc_write_picture(path, &image, NULL);
     free(values);

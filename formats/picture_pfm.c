@@ -49,9 +49,10 @@ static hpgc_status write_pfm(FILE *stream, const void *content)
     for (int64_t y = shape[Y_AXIS] - 1; y >= 0; y--) {
         const hpgc_array values = {samples->data + y * samples->strides[Y_AXIS], samples->type,
                                    &samples->strides[CHANNEL_AXIS]};
-        for (int64_t i = 0; i < count; i++)
+        const bool ready = samples->type == HPGC_FLOAT32;
+        for (int64_t i = 0; !ready && i < count; i++)
             row[i] = (float)number_at(true, &values, i).real;
-        fwrite(row, sizeof *row, (size_t)count, stream);
+        fwrite(ready ? values.data : row, sizeof *row, (size_t)count, stream);
     }
     free(row);
     return HPGC_OK;

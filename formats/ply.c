@@ -23,8 +23,8 @@ static hpgc_status write_cloud(FILE *stream, const void *content)
             __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "little" : "big", finite);
     for (int64_t i = 0; i < cloud->count; i++)
         if (is_finite(cloud->points + 3 * i)) {
-            fwrite(cloud->points + 3 * i, sizeof(float), 3, stream);
-            fwrite(cloud->colours + 3 * i, 1, 3, stream);
+            fwrite_unlocked(cloud->points + 3 * i, sizeof(float), 3, stream);
+            fwrite_unlocked(cloud->colours + 3 * i, 1, 3, stream);
         }
     return HPGC_OK;
 }

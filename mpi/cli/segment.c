@@ -194,7 +194,7 @@ static hpgc_status segment_files(const segment_settings *given, segmenting *self
 static hpgc_status run_segment(const settings *chosen, json_t *report)
 {
     const segment_settings *given = (const segment_settings *)chosen;
-    segmenting self = {.asked = given->model};
+    segmenting self = {.asked = given->model, .account.limit = chosen->run.memory_limit};
     const hpgc_status status = hpgc_agree(&world, segment_files(given, &self, report));
     forget_terms(&self);
     hpgc_release(self.planes.excess);
