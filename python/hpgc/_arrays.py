@@ -30,6 +30,7 @@ class hpgc_array(Struct):
 
 
 TYPES = {np.dtype(name): number for number, name in enumerate(hpgc_type.names)}
+_FIRST_REAL = TYPES[np.dtype(np.float32)]
 
 
 def numbers(values: ArrayLike, name: str) -> Array:
@@ -56,6 +57,8 @@ def indices(values: ArrayLike, name: str) -> Array:
 def broadcast(values: ArrayLike, name: str, shape: Shape) -> Array:
     """As `numbers`, repeated without a copy to fill `shape`."""
     array = numbers(values, name)
+    if not array.ndim and shape:  # five times as quick as NumPy's general way
+        return np.ndarray(shape, array.dtype, array, 0, (0,) * len(shape))
     try:
         return array if array.shape == shape else np.broadcast_to(array, shape)
     except ValueError:
@@ -82,5 +85,4 @@ def views(each: Sequence[hpgc_array]) -> Any:
 
 def any_real(*arrays: hpgc_array) -> bool:
     """Whether these arrays make a problem one of floating-point numbers."""
-    first_real = hpgc_type.names.index("float32")
-    return any(array.type.value >= first_real for array in arrays)
+    return any(array.type.value >= _FIRST_REAL for array in arrays)

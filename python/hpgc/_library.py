@@ -8,16 +8,24 @@ import ctypes
 import functools
 import operator
 import os
+import sys
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any, ClassVar
 
-library = ctypes.CDLL(os.environ.get("HPGC_LIBRARY") or str(files("hpgc") / "libhpgc.so"))
+
+def _own_library() -> str:
+    """An editable install has a second folder, for what was built."""
+    paths = [os.path.join(folder, "libhpgc.so") for folder in sys.modules["hpgc"].__path__]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
+library = ctypes.CDLL(os.environ.get("HPGC_LIBRARY") or _own_library())
 
 # The result and argument types of each function that has been declared.
 signatures: dict[str, tuple[Any, ...]] = {}
 
 _INTEGERS = {ctypes.c_int, ctypes.c_uint, ctypes.c_int64, ctypes.c_uint64}
+_PLAIN = {int, float, bool}
 
 
 class TooLargeError(ValueError):
@@ -87,7 +95,9 @@ class Struct(ctypes.Structure):
         for name, length in self.lengths.items():
             count = fields.pop(length)
             fields[name] = fields[name][:count] if fields[name] else []
-        return {name: _plain(value) for name, value in fields.items()}
+        return {
+            name: each if type(each) in _PLAIN else _plain(each) for name, each in fields.items()
+        }
 
 
 @functools.cache
@@ -96,8 +106,6 @@ def _kinds_of(struct: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if type(value) in (int, float, bool):
-        return value
     if isinstance(value, Enum):
         return value.names[value.value]
     if isinstance(value, Struct):

@@ -146,8 +146,9 @@ class Graph:
 
     def add_nodes(self, count: int) -> range:
         """Returns the new nodes' numbers. Not for grids."""
-        first = self.nodes
-        self._call(_add_nodes, fitting(c_int64, count, "count"))
+        with self._handle.lock:
+            first = self.nodes
+            self._call(_add_nodes, fitting(c_int64, count, "count"))
         return range(first, first + count)
 
     def add_terminals(self, node: int, source: float, sink: float) -> None:
@@ -160,8 +161,9 @@ class Graph:
 
     def add_edge(self, tail: int, head: int, forth: float, back: float = 0) -> int | None:
         """Makes an edge and returns its number. In a grid, adds to that between two neighbours."""
-        self._edit(_add_edge, [tail, head], forth, back)
-        return None if self._grid else self.edges - 1
+        with self._handle.lock:
+            self._edit(_add_edge, [tail, head], forth, back)
+            return None if self._grid else self.edges - 1
 
     def set_edge(self, edge: int, forth: float, back: float) -> None:
         """Replaces an edge's capacities."""
@@ -188,9 +190,10 @@ class Graph:
     def solve(self, **options: Unpack[Options]) -> Cut:
         """Finds the minimum cut. After changes of capacity only, it goes on from the last."""
         result = hpgc_cut()
-        with Run(options) as run:
-            self._call(_solve, run.options, result)
-        return Cut(self.labels(), **result.report(self._real))
+        with self._handle.lock:
+            with Run(options) as run:
+                self._call(_solve, run.options, result)
+            return Cut(self.labels(), **result.report(self._real))
 
     def labels(self) -> NDArray[np.uint8]:
         """The latest cut's labels. As with all results, an edit since raises NotSolvedError."""

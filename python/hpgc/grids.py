@@ -176,7 +176,7 @@ class Grid:
             raise ValueError(f"unary must have shape ([Z,] Y, X, 2), not {costs.shape}")
         shape = costs.shape[:-1]
         planes = weights_by_step(weights, shape, neighbours)
-        if mask is None and not np.any(periodic):
+        if mask is None and (periodic is False or not np.any(periodic)):
             arcs = {}
             for step, plane in planes.items():
                 inner = plane[tails_of(step, shape)] if plane.shape == shape else plane

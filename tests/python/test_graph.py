@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -106,3 +107,15 @@ def test_a_bad_call_changes_nothing(error, call):
     with pytest.raises(error):
         call(graph)
     assert (graph.edges, graph.solve().flow) == (1, 4)
+
+
+def test_threads_that_share_a_graph_get_their_own_results():
+    graph = hpgc.Graph(1)
+
+    def grow(_):
+        (node,) = graph.add_nodes(1)
+        edge = graph.add_edge(0, node, 1)
+        return graph.edge_ends(edge)[1] == node < len(graph.solve().labels) and node
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(grow, range(400))) == list(range(1, 401))
