@@ -1,6 +1,7 @@
 """Fixtures for the tests that build hpgc again, outside the checkout."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -37,3 +38,16 @@ def repository(outside):
     subprocess.run([*git, "commit", "--quiet", "--no-gpg-sign", "-m", "Snapshot"], check=True)
     subprocess.run([*git, "reset", "--quiet", "--hard"], check=True)
     return folder
+
+
+class Readme:
+    text = (Path(__file__).parents[2] / "README.md").read_text()
+
+    def block(self, language):
+        (found,) = re.findall(rf"```{language}\n(.*?)```", self.text, re.DOTALL)
+        return found
+
+
+@pytest.fixture
+def readme():
+    return Readme()

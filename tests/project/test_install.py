@@ -102,6 +102,21 @@ def test_pkg_config(prefix, root, check_host, name):
     check_host("./host")
 
 
+def test_the_readme(repository, readme, scratch):
+    """Its other script is the one that runs these tests."""
+    demo, tests = readme.block("sh").splitlines()
+    assert tests.startswith("scripts/test.sh ")
+    assert "Look at" in output_of(demo, shell=True, cwd=repository)
+    assert Image.open(repository / "build/depth.png").size == (741, 500)
+
+    output_of("cmake", "--install", repository / "build/default", "--prefix", scratch)
+    environment = os.environ | {"PKG_CONFIG_PATH": str(next(scratch.rglob("hpgc.pc")).parent)}
+    ((command, source),) = re.findall(r"`(cc (\S+) [^`]+)`", readme.text)
+    (scratch / source).write_text(readme.block("c"))
+    output_of(f"{command} -std=c11 -Wall -Werror", shell=True, env=environment)
+    assert output_of("./a.out", env={}) == "0 1 1\n"
+
+
 def test_fetch_content_builds_only_the_core_and_installs_nothing(repository, scratch):
     get_hpgc = f"""
         include(FetchContent)

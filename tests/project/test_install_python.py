@@ -1,6 +1,7 @@
-"""The wheel and the git URL each give a package that works in a fresh environment."""
+"""Each way of installing the Python package gives one that works."""
 
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -34,10 +35,22 @@ print(json.dumps({
 """
 
 
-def install(folder, *requirement):
+def create(folder):
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "--no-compile", *requirement], check=True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def environment(outside):
+    return create(outside / "from-source")
+
+
+def install(environment, *requirement, **options):
+    """In the place of the one before, which saves fetching NumPy again."""
+    pip = environment / "bin/pip"
+    subprocess.run([pip, "uninstall", "--yes", "hpgc"], check=True)
+    subprocess.run([pip, "install", "--no-compile", *requirement], check=True, **options)
+    return environment
 
 
 @pytest.fixture
@@ -65,17 +78,24 @@ def wheel(repository):
 
 @pytest.fixture(scope="module")
 def from_wheel(wheel, outside):
-    return install(outside / "from-wheel", wheel)
+    return install(create(outside / "from-wheel"), wheel)
 
 
-def test_the_git_url(repository, outside, check_cut):
-    environment = install(outside / "from-git", f"git+{repository.as_uri()}")
+def test_the_readme(repository, environment, readme):
+    (command,) = re.findall(r"`pip install ([^`]+)`", readme.text)
+    python = install(environment, *command.split(), cwd=repository) / "bin/python"
+    output = subprocess.check_output([python, "-Ic", readme.block("python")], env={}, text=True)
+    assert re.fullmatch(r"\d{8} \(480, 640\)\n", output)
+
+
+def test_the_git_url(repository, environment, check_cut):
+    install(environment, f"git+{repository.as_uri()}")
     (library,) = (path for path in check_cut(environment) if "libhpgc" in path)
     assert library.startswith(str(environment))
 
 
-def test_an_editable_install(repository, outside, check_cut):
-    check_cut(install(outside / "editable", "--editable", repository))
+def test_an_editable_install(repository, environment, check_cut):
+    check_cut(install(environment, "--editable", repository))
 
 
 def test_the_wheel_needs_none_of_the_systems_libraries(from_wheel, check_cut):

@@ -1,25 +1,6 @@
-"""The README's programs run, and the manual's links lead somewhere."""
+"""The manual's links lead somewhere."""
 
-import os
 import re
-import subprocess
-import sys
-
-
-def block(root, language):
-    return re.search(rf"```{language}\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)[1]
-
-
-def test_the_c_program(root, build, scratch):
-    flags = ["-std=c11", "-Wall", "-Werror", f"-I{root}/include", f"-L{build}", "-lhpgc"]
-    subprocess.run(["cc", "-xc", "-", *flags], input=block(root, "c"), text=True, check=True)
-    settings = os.environ | {"LD_LIBRARY_PATH": str(build)}
-    assert subprocess.check_output("./a.out", env=settings, text=True) == "0 1 1\n"
-
-
-def test_the_python_program(root):
-    output = subprocess.check_output([sys.executable, "-Bc", block(root, "python")], text=True)
-    assert re.fullmatch(r"\d{8} \(480, 640\)\n", output)
 
 
 def anchors(page):
