@@ -32,9 +32,10 @@ def peer_seconds(source: Path, target: Path) -> float:
 
 
 def race(hpgc: str, source: Path, target: Path) -> None:
-    peer = peer_seconds(source, target)
-    report = subprocess.check_output([hpgc, "convert", source, target, "--json"])
-    ours = json.loads(report)["seconds"]
+    """Gives the fastest of three runs of each."""
+    words = [hpgc, "convert", str(source), str(target), "--json"]
+    peer = min(peer_seconds(source, target) for _ in range(3))
+    ours = min(json.loads(subprocess.check_output(words))["seconds"] for _ in range(3))
     print(f"{source.name:>12} to {target.name:12} hpgc {ours:.3f} s, peer {peer:.3f} s")
 
 
