@@ -5,111 +5,102 @@
  * which is a watershed (Cousty et al. 2009). Equal offers are taken in the order in which they were
  * made, so fronts cross a plateau in step and meet in its middle.
  */
-#include "runtime/status.h"
+#include "vision/forest_queue.h"
 #include "vision/seeded.h"
 
-enum { UNSEEN = 0, SETTLED = -1, POLL_PIXELS = 1 << 12 };
+static const uint64_t SETTLED = UINT64_MAX;
 
-typedef struct offer {
-    double cost;
-    uint32_t turn; /* how many pixels had been settled when it was made */
-    int32_t pixel;
-} offer;
+/* A path is from 1 to 2^65 long, so the bits of its length are within 2^59 of those of 1/2. */
+static const uint64_t HALF = UINT64_C(0x3fe) << 52;
+enum { SPARE_BITS = 5 };
 
 typedef struct forest {
     const seeded_lattice *lattice;
     compass rose;
-    bool whole_paths;
     uint8_t *labels;
-    offer *heap;    /* binary, from 1 on */
-    int32_t *place; /* of each pixel in the heap, or UNSEEN or SETTLED */
-    int64_t offers;
-    uint32_t turn;
+    forest_queue queue;
 } forest;
 
-INLINE bool precedes(const offer *a, const offer *b)
+/* Floats that are not negative are in the order of their bits. No merit is 0 or SETTLED. */
+INLINE uint64_t merit_of_edge(float weight)
 {
-    return (a->cost < b->cost) | ((a->cost == b->cost) & (a->turn < b->turn));
+    uint32_t bits;
+    memcpy(&bits, &weight, sizeof bits);
+    return (uint64_t)bits << 33 | 1;
 }
 
-INLINE void put(forest *self, int64_t place, offer item)
+INLINE uint64_t merit_of_path(double length)
 {
-    self->heap[place] = item;
-    self->place[item.pixel] = (int32_t)place;
+    uint64_t bits;
+    memcpy(&bits, &length, sizeof bits);
+    return ~((bits - HALF) << SPARE_BITS);
 }
 
-INLINE void sift_up(forest *self, int64_t place, offer item)
+INLINE double length_of_path(uint64_t merit)
 {
-    for (; place > 1 && precedes(&item, &self->heap[place / 2]); place /= 2)
-        put(self, place, self->heap[place / 2]);
-    put(self, place, item);
+    const uint64_t bits = (~merit >> SPARE_BITS) + HALF;
+    double length;
+    memcpy(&length, &bits, sizeof length);
+    return length;
 }
 
-/* The gap sinks to a leaf before it is filled, which takes no unpredictable branch. */
-static offer take_least(forest *self)
-{
-    const offer least = self->heap[1], last = self->heap[self->offers--];
-    int64_t gap = 1;
-    for (int64_t child = 2; child <= self->offers; gap = child, child *= 2) {
-        child += (child < self->offers) & precedes(&self->heap[child + 1], &self->heap[child]);
-        put(self, gap, self->heap[child]);
-    }
-    if (gap <= self->offers)
-        sift_up(self, gap, last);
-    self->place[least.pixel] = SETTLED;
-    return least;
-}
-
-static void offer_neighbours(forest *self, int64_t v, double cost_so_far)
+INLINE void offer_neighbours(forest *self, int64_t v, bool whole_paths, double so_far)
 {
     for (uint32_t ways = ways_from(self->lattice, &self->rose, v); ways;) {
         const int k = take_way(&ways);
-        const int64_t u = v + self->rose.stride[k], place = self->place[u];
-        if (place == SETTLED || self->lattice->seeds[u])
-            continue;
+        const int64_t u = v + self->rose.stride[k];
         const float weight = weight_towards(&self->rose, v, k);
-        const double cost =
-            self->whole_paths ? cost_so_far + 1.0 / (weight + LEAST_WEIGHT) : -weight;
-        if (place == UNSEEN || cost < self->heap[place].cost) {
+        const uint64_t merit = whole_paths ? merit_of_path(so_far + 1.0 / (weight + LEAST_WEIGHT))
+                                           : merit_of_edge(weight);
+        if (merit > self->queue.offers[u].merit) {
             self->labels[u] = self->labels[v];
-            sift_up(self, place == UNSEEN ? ++self->offers : place,
-                    (offer){cost, self->turn, (int32_t)u});
+            make_offer(&self->queue, (uint32_t)u, merit);
         }
     }
 }
 
-static hpgc_status grow(forest *self, run *call)
+static void settle_seeds(void *context, int64_t first, int64_t end, int worker)
+{
+    (void)worker;
+    const forest *self = context;
+    for (int64_t v = first; v < end; v++) {
+        self->labels[v] = self->lattice->seeds[v];
+        self->queue.offers[v].merit = self->labels[v] ? SETTLED : 0;
+    }
+}
+
+INLINE hpgc_status grow(forest *self, run *call, bool whole_paths)
 {
     const seeded_lattice *lattice = self->lattice;
-    TRY(ALLOCATE(call->account, lattice->pixels + 1, self->heap));
-    TRY(ALLOCATE(call->account, lattice->pixels, self->place));
+    TRY(open_queue(&self->queue, call, lattice->pixels));
+    TRY(hpgc_run_ranges(call, "settle seeds", lattice->pixels, POLL_OFFERS, settle_seeds, self));
     for (int64_t v = 0; v < lattice->pixels; v++) {
-        if (v % POLL_PIXELS == 0)
+        if (v % POLL_OFFERS == 0)
             TRY(hpgc_run_poll(call));
-        if (lattice->seeds[v]) {
-            self->labels[v] = lattice->seeds[v];
-            offer_neighbours(self, v, 0);
-        }
+        if (lattice->seeds[v])
+            offer_neighbours(self, v, whole_paths, 0);
     }
-    while (self->offers) {
-        if (++self->turn % POLL_PIXELS == 0) {
-            hpgc_run_report(call, "flooding", self->turn / (double)lattice->pixels);
+    for (int64_t settled = 1, v;; settled++) {
+        if (settled % POLL_OFFERS == 0) {
+            hpgc_run_report(call, "flooding", (double)settled / (double)lattice->pixels);
             TRY(hpgc_run_poll(call));
         }
-        const offer least = take_least(self);
-        offer_neighbours(self, least.pixel, least.cost);
+        TRY(take_best(&self->queue, &v));
+        if (v < 0)
+            return HPGC_OK;
+        const double length = length_of_path(self->queue.offers[v].merit);
+        self->queue.offers[v].merit = SETTLED;
+        offer_neighbours(self, v, whole_paths, length);
     }
-    return HPGC_OK;
 }
 
-static hpgc_status grow_forest(run *call, const seeded_lattice *lattice, bool whole_paths,
+INLINE hpgc_status grow_forest(run *call, const seeded_lattice *lattice, bool whole_paths,
                                uint8_t *labels)
 {
-    forest self = {lattice, hpgc_compass_of(lattice), whole_paths};
+    forest self = {lattice, hpgc_compass_of(lattice)};
     self.labels = labels;
-    const hpgc_status status = grow(&self, call);
-    hpgc_release(self.heap);
-    hpgc_release(self.place);
+    const hpgc_status status = grow(&self, call, whole_paths);
+    close_queue(&self.queue);
     return status;
 }
 
