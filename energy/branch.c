@@ -25,17 +25,30 @@ static hpgc_status equip(tree_search *self, searcher *own, const solver_shape *s
     return hpgc_bounder_open(&own->bounds, &own->own, self->tree, shape, ceiling);
 }
 
-/* As many as may work at once, if twice their memory is there. */
-static hpgc_status count_searchers(tree_search *self, const solver_shape *shape)
+static solver_shape shape_of(const hpgc_tree *tree)
 {
-    size_t bytes;
-    TRY(hpgc_bounder_bytes(self->call, self->tree, shape, &bytes));
-    bytes += STACK * sizeof(candidate);
-    while (self->size > 1 &&
-           (bytes > SIZE_MAX / 4 / HPGC_MAX_THREADS ||
-            hpgc_check_room(self->call->account, 2 * (size_t)self->size * bytes) != HPGC_OK))
-        self->size--;
-    return HPGC_OK;
+    const hpgc_lattice *lattice = &tree->lattice;
+    solver_shape shape = {{1, 1, 1}, lattice->neighbours, 16, HPGC_SCHEDULER_SWEEP, .warm = true};
+    for (int axis = 0; axis < lattice->dimensions; axis++)
+        shape.size[axis] = lattice->shape[lattice->dimensions - 1 - axis];
+    return shape;
+}
+
+static int64_t queue_room(const hpgc_tree *tree)
+{
+    return lesser(tree->queue ? tree->queue : USUAL_QUEUE, tree->root.count);
+}
+
+static double searcher_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape)
+{
+    return hpgc_bounder_bytes(call, tree, shape) +
+           (double)hpgc_footprint(call->account, STACK * sizeof(candidate));
+}
+
+double hpgc_least_for_tree(const run *call, const hpgc_tree *tree)
+{
+    const solver_shape shape = shape_of(tree);
+    return searcher_bytes(call, tree, &shape) + (double)queue_room(tree) * sizeof(candidate);
 }
 
 static hpgc_status search_in_lanes(tree_search *self, const solver_shape *shape, int32_t ceiling)
@@ -45,7 +58,10 @@ static hpgc_status search_in_lanes(tree_search *self, const solver_shape *shape,
     self->best = (candidate){{0}, INT64_MAX};
     for (int i = 0; i < self->size; i++)
         hpgc_bounder_close(&self->team[i].bounds);
-    TRY(count_searchers(self, shape));
+    /* As many as may work at once, if twice their memory is there. */
+    const double each = searcher_bytes(self->call, self->tree, shape);
+    while (self->size > 1 && hpgc_check_room(self->call->account, 2 * self->size * each) != HPGC_OK)
+        self->size--;
     for (int i = 0; i < self->size; i++)
         TRY(equip(self, &self->team[i], shape, ceiling));
     return hpgc_run_search(self);
@@ -54,9 +70,7 @@ static hpgc_status search_in_lanes(tree_search *self, const solver_shape *shape,
 static hpgc_status search_all(tree_search *self)
 {
     const hpgc_tree *tree = self->tree;
-    solver_shape shape = {
-        .neighbours = tree->lattice.neighbours, .scheduler = HPGC_SCHEDULER_SWEEP, .warm = true};
-    TRY(hpgc_count_nodes(&tree->lattice, shape.size, &(int64_t){0}));
+    solver_shape shape = shape_of(tree);
     const int64_t arcs = hpgc_weigh_arcs(&shape, tree->arcs);
     if (arcs < 0)
         return FAIL(HPGC_INVALID, "pairwise terms must be from 0 to %d", HPGC_MAX_PAIRWISE);
@@ -109,14 +123,13 @@ hpgc_status hpgc_search_tree(run *call, const hpgc_tree *tree, uint8_t *labels,
                              hpgc_searched *result)
 {
     *result = (hpgc_searched){0};
-    TRY(check_tree(tree));
     tree_search self = {
         .call = call,
         .tree = tree,
         .deadline = tree->time_limit > 0 ? seconds_now() + tree->time_limit : INFINITY,
         .size = tree->concurrent ? (int)lesser(call->workers, tree->root.count) : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .room = lesser(tree->queue ? tree->queue : USUAL_QUEUE, tree->root.count),
+        .room = queue_room(tree),
     };
     self.labels = labels;
     TRY(ALLOCATE(call->account, call->workers, self.team));
@@ -141,13 +154,16 @@ hpgc_status hpgc_branch_and_mincut(const hpgc_tree *tree, const hpgc_options *op
         return FAIL(HPGC_INVALID, "the tree or the place for the labels is NULL");
     int64_t size[AXES], pixels;
     TRY(hpgc_count_nodes(&tree->lattice, size, &pixels));
+    TRY(check_tree(tree));
     const int64_t at_once = tree->concurrent ? clamp(tree->root.count, 1, HPGC_MAX_THREADS) : 1;
     run call;
     uint8_t *mask = NULL;
     hpgc_searched found = {0};
     hpgc_status status = hpgc_run_begin(&call, options, pixels * at_once);
     if (status == HPGC_OK) {
-        status = ALLOCATE(call.account, pixels, mask);
+        status = hpgc_check_room(call.account, (double)pixels + hpgc_least_for_tree(&call, tree));
+        if (status == HPGC_OK)
+            status = ALLOCATE(call.account, pixels, mask);
         if (status == HPGC_OK)
             status = hpgc_search_tree(&call, tree, mask, &found);
         hpgc_run_end(&call);

@@ -107,14 +107,15 @@ static void replace_arcs(bounder *self, run *call, const int32_t *arcs)
     }
 }
 
-hpgc_status hpgc_bounder_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape,
-                               size_t *bytes)
+double hpgc_bounder_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape)
 {
-    const int64_t *size = shape->size, planes = 2 + (tree->arcs_vary ? shape->neighbours / 2 : 0);
-    TRY(hpgc_solver_bytes(shape, call, bytes));
-    *bytes +=
-        (size_t)(planes * size[X] * size[Y] * size[Z]) * sizeof(int32_t) + tree->scratch_bytes;
-    return HPGC_OK;
+    const int64_t *size = shape->size, planes = tree->arcs_vary ? shape->neighbours / 2 : 0;
+    const size_t plane_bytes = (size_t)(size[X] * size[Y] * size[Z]) * sizeof(int32_t);
+    size_t solver_bytes = 0; /* if the grid is too large for one, opening says so */
+    hpgc_solver_bytes(shape, call, &solver_bytes);
+    return (double)hpgc_footprint(call->account, solver_bytes) +
+           2 * (double)hpgc_footprint(call->account, plane_bytes) +
+           (double)planes * (double)plane_bytes + (double)tree->scratch_bytes;
 }
 
 hpgc_status hpgc_bounder_open(bounder *self, run *call, const hpgc_tree *tree,

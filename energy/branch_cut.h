@@ -19,9 +19,8 @@ typedef struct bounder {
 /* The most that a pixel's arcs add up to, or -1 if one is out of range. */
 int64_t hpgc_weigh_arcs(const solver_shape *shape, const int32_t *arcs);
 
-/* About what one holds. */
-hpgc_status hpgc_bounder_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape,
-                               size_t *bytes);
+/* The least that one holds. */
+double hpgc_bounder_bytes(const run *call, const hpgc_tree *tree, const solver_shape *shape);
 
 /* `call` has the workers that will share each cut. Close it whether or not this succeeds. */
 hpgc_status hpgc_bounder_open(bounder *self, run *call, const hpgc_tree *tree,

@@ -43,4 +43,7 @@ void hpgc_histogram_costs(const regional *model, span row, int first, int count,
 /* Writes each pixel's texton, as a grey value that no other texton's is near. */
 hpgc_status hpgc_find_textons(run *call, const shading *picture, uint8_t *textons);
 
+/* How many floats that takes for each pixel. */
+int hpgc_texton_planes(int dimensions);
+
 #endif

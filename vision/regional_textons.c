@@ -117,17 +117,28 @@ static hpgc_status cluster_responses(run *call, filtering *self, int filters, fl
     return hpgc_for_rows(call, "textons", &whole, cluster_row, self, NULL);
 }
 
+static int filters_in(int dimensions)
+{
+    return (int)COUNT_OF(FILTERS) - (dimensions == 2 ? 2 : 0);
+}
+
+int hpgc_texton_planes(int dimensions)
+{
+    return filters_in(dimensions) + 2;
+}
+
 hpgc_status hpgc_find_textons(run *call, const shading *picture, uint8_t *textons)
 {
-    const int filters = (int)COUNT_OF(FILTERS) - (picture->view.dimensions == 2 ? 2 : 0);
+    const int dimensions = picture->view.dimensions;
     filtering *self;
     float *planes = NULL;
     TRY(ALLOCATE(call->account, 1, self));
     self->picture = picture;
     self->textons = textons;
-    hpgc_status status = ALLOCATE(call->account, (filters + 2) * picture->view.pixels, planes);
+    hpgc_status status =
+        ALLOCATE(call->account, hpgc_texton_planes(dimensions) * picture->view.pixels, planes);
     if (status == HPGC_OK)
-        status = cluster_responses(call, self, filters, planes);
+        status = cluster_responses(call, self, filters_in(dimensions), planes);
     hpgc_release(planes);
     hpgc_release(self);
     return status;

@@ -20,23 +20,31 @@ enum {
 typedef struct method_row {
     const char *name;
     segment_function *solve;
+    need_function *least_bytes;
     unsigned traits;
 } method_row;
 
 static const method_row METHODS[] = {
     [HPGC_SEGMENT_AUTO] = {"auto"},
-    [HPGC_SEGMENT_CUT] = {"cut", hpgc_seeded_cut, REGIONAL | FLUX | BANDED | DIAGONAL},
-    [HPGC_SEGMENT_GRABCUT] = {"grabcut", hpgc_grabcut, BINARY | FLUX | DIAGONAL},
+    [HPGC_SEGMENT_CUT] = {"cut", hpgc_seeded_cut, hpgc_least_for_cut,
+                          REGIONAL | FLUX | BANDED | DIAGONAL},
+    [HPGC_SEGMENT_GRABCUT] = {"grabcut", hpgc_grabcut, hpgc_least_for_cut,
+                              BINARY | FLUX | DIAGONAL},
 
-    [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker", hpgc_spread_seeds, SEEDED},
-    [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path", hpgc_spread_seeds, SEEDED},
-    [HPGC_SEGMENT_WATERSHED] = {"watershed", hpgc_spread_seeds, SEEDED},
-    [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed", hpgc_spread_seeds, SEEDED},
+    [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker", hpgc_spread_seeds, hpgc_least_for_spreading,
+                                    SEEDED},
+    [HPGC_SEGMENT_SHORTEST_PATH] = {"shortest-path", hpgc_spread_seeds, hpgc_least_for_spreading,
+                                    SEEDED},
+    [HPGC_SEGMENT_WATERSHED] = {"watershed", hpgc_spread_seeds, hpgc_least_for_spreading, SEEDED},
+    [HPGC_SEGMENT_POWER_WATERSHED] = {"power-watershed", hpgc_spread_seeds,
+                                      hpgc_least_for_spreading, SEEDED},
 
-    [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese", hpgc_chan_vese, SEARCH | BINARY | DIAGONAL},
-    [HPGC_SEGMENT_SHAPE] = {"shape", hpgc_search_shapes, BINARY | SEARCH | DIAGONAL},
+    [HPGC_SEGMENT_CHAN_VESE] = {"chan-vese", hpgc_chan_vese, hpgc_least_for_chan_vese,
+                                SEARCH | BINARY | DIAGONAL},
+    [HPGC_SEGMENT_SHAPE] = {"shape", hpgc_search_shapes, hpgc_least_for_shapes,
+                            SEARCH | BINARY | DIAGONAL},
     [HPGC_SEGMENT_COLOUR_SEARCH] = {"colour-search", hpgc_colour_search,
-                                    SEARCH | BINARY | DIAGONAL},
+                                    hpgc_least_for_colour_search, SEARCH | BINARY | DIAGONAL},
 };
 
 const char *hpgc_segment_method_name(hpgc_segment_method method)
@@ -87,8 +95,6 @@ static hpgc_status check_ranges(const hpgc_segmenter *asked)
 static hpgc_status check_use(const hpgc_segmenter *asked, const method_row *method)
 {
     const bool given = asked->probabilities.data;
-    if (!method->solve)
-        return FAIL(HPGC_INVALID, "this build has no %s method", method->name);
     const hpgc_regional own =
         asked->method == HPGC_SEGMENT_GRABCUT || asked->method == HPGC_SEGMENT_COLOUR_SEARCH
             ? HPGC_REGIONAL_MIXTURES
@@ -122,11 +128,11 @@ hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *pictur
     if (own->method == HPGC_SEGMENT_AUTO && own->shapes)
         own->method = HPGC_SEGMENT_SHAPE;
     if (own->method == HPGC_SEGMENT_AUTO)
-        own->method = (own->box || own->lasso.data) && !own->probabilities.data
-                          ? HPGC_SEGMENT_GRABCUT
-                          : HPGC_SEGMENT_CUT;
+        own->method =
+            is_framed(task) && !own->probabilities.data ? HPGC_SEGMENT_GRABCUT : HPGC_SEGMENT_CUT;
     const method_row *method = &METHODS[own->method];
     TRY(check_use(own, method));
+    task->least_bytes = method->least_bytes;
     if (!own->neighbours)
         own->neighbours = picture->dimensions == 3 ? 6 : method->traits & DIAGONAL ? 8 : 4;
     task->lattice = (hpgc_lattice){picture->dimensions, .neighbours = own->neighbours};
@@ -154,12 +160,19 @@ hpgc_status hpgc_choose_beta(segmentation *task)
 hpgc_status hpgc_segmentation_open(segmentation *task)
 {
     const method_row *method = &METHODS[task->asked.method];
-    TRY(hpgc_read_seeds(task));
+    const memory *account = task->call->account;
+    const double bytes = (double)hpgc_footprint(account, (size_t)view_of(task)->pixels);
+    /* Even if the seeds do not fit, they tell how much the whole job needs. */
+    const bool fits = hpgc_check_room(account, bytes) == HPGC_OK;
+    if (!fits) /* but a picture that is past the machine's memory would take too long to read */
+        TRY(hpgc_check_room(&(memory){0}, bytes));
+    TRY((fits ? hpgc_read_seeds : hpgc_preview_seeds)(task));
     if (method->traits & SEEDED)
         TRY(hpgc_require_seeds(task));
     if (method->traits & BINARY && task->classes > 2)
         return FAIL(HPGC_INVALID, "the %s method takes two classes, but there is a seed of %d",
                     method->name, task->classes);
+    TRY(hpgc_check_room(account, (fits ? bytes : 2 * bytes) + task->least_bytes(task)));
     task->result = (hpgc_segmented){task->asked.method, task->classes};
     shading picture = task->edges.picture;
     TRY(hpgc_image_range(task->call, &picture.view, &picture.least, &picture.greatest));

@@ -7,7 +7,12 @@
 
 #include "vision/boundary.h"
 
-typedef struct segmentation {
+typedef struct segmentation segmentation;
+
+/* The least bytes that a job holds at its peak, beside its seeds and labels. It reads no pixel. */
+typedef double need_function(const segmentation *task);
+
+struct segmentation {
     run *call;
     hpgc_segmenter asked; /* with its method and neighbours chosen */
     hpgc_lattice lattice;
@@ -21,7 +26,9 @@ typedef struct segmentation {
     /* A method writes these, which start as zeros, and the result's energy, exact and cuts. */
     uint8_t *labels;
     hpgc_segmented result;
-} segmentation;
+
+    need_function *least_bytes; /* the method's, unless it is replaced before the task is opened */
+};
 
 typedef hpgc_status segment_function(segmentation *task);
 segment_function hpgc_seeded_cut, hpgc_grabcut;
@@ -33,6 +40,10 @@ segment_function hpgc_chan_vese, hpgc_colour_search;
 segment_function hpgc_spread_seeds;
 
 segment_function hpgc_search_shapes;
+
+need_function hpgc_least_for_cut, hpgc_least_for_scribbler, hpgc_least_for_spreading,
+    hpgc_least_for_chances, hpgc_least_for_chan_vese, hpgc_least_for_colour_search,
+    hpgc_least_for_shapes;
 
 /* Checks the picture and the request, reading no pixels. */
 hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
@@ -52,11 +63,22 @@ hpgc_status hpgc_read_seeds(segmentation *task);
 /* Sets the last three from `seeds`. */
 hpgc_status hpgc_survey_seeds(segmentation *task);
 
+/* Sets them from the request, with no memory for `seeds`. */
+hpgc_status hpgc_preview_seeds(segmentation *task);
+
+/* How many classes have seeds. */
+int hpgc_seeded_classes(const segmentation *task);
+
 /* Fails, naming the empty class, unless two classes have seeds. */
 hpgc_status hpgc_require_seeds(const segmentation *task);
 
 /* Sets `edges.beta` from the request, or from the picture. */
 hpgc_status hpgc_choose_beta(segmentation *task);
+
+INLINE bool is_framed(const segmentation *task)
+{
+    return task->asked.box || task->asked.lasso.data;
+}
 
 INLINE const image *view_of(const segmentation *task)
 {

@@ -4,6 +4,7 @@
 #include "runtime/status.h"
 
 enum { SURVEYED_PIXELS = 1 << 20 }; /* with fewer, a smaller graph would not repay the survey */
+enum { CHEAP_BOUNDARY = 3 }; /* a histogram's greatest odds, 9.7, over the length around a pixel */
 
 typedef struct survey {
     const cut_terms *terms;
@@ -44,12 +45,23 @@ static hpgc_status leave_out_forced(const cut_terms *terms, segmentation *task)
     return HPGC_OK;
 }
 
+/* Histograms are too mild to force a pixel unless boundaries are cheap, and a box is tight. */
+bool hpgc_seeks_forced(const segmentation *task)
+{
+    const hpgc_segmenter *asked = &task->asked;
+    const bool sharp = asked->probabilities.data || asked->regional == HPGC_REGIONAL_MIXTURES ||
+                       (asked->smoothness > 0 && asked->smoothness < CHEAP_BOUNDARY);
+    return sharp && asked->method == HPGC_SEGMENT_CUT && task->classes == 2 &&
+           volume_of(&task->area) >= SURVEYED_PIXELS;
+}
+
 hpgc_status hpgc_cut_terms(const cut_terms *terms, segmentation *task)
 {
+    if (hpgc_seeks_forced(task))
+        TRY(leave_out_forced(terms, task));
+    TRY(hpgc_check_room_for_terms(task));
     if (task->classes > 2)
         return hpgc_cut_classes(terms, task);
-    if (volume_of(&task->area) >= SURVEYED_PIXELS)
-        TRY(leave_out_forced(terms, task));
     cutter work;
     hpgc_status status = hpgc_cutter_open(&work, task->call, terms, &task->area);
     if (status == HPGC_OK)
@@ -78,10 +90,15 @@ static hpgc_status narrow_to_band(const cut_terms *terms, segmentation *task, in
     return status;
 }
 
+int hpgc_band_factor(const segmentation *task)
+{
+    return hpgc_fitting_factor(task, (int)lesser(task->asked.band + 1, 4));
+}
+
 static hpgc_status cut_with(const regional *model, segmentation *task)
 {
     const cut_terms terms = hpgc_terms_of(&task->edges, task->seeds, model, &task->asked);
-    const int factor = hpgc_fitting_factor(task, (int)lesser(task->asked.band + 1, 4));
+    const int factor = hpgc_band_factor(task);
     if (factor > 1)
         TRY(narrow_to_band(&terms, task, factor));
     TRY(hpgc_cut_terms(&terms, task));

@@ -30,6 +30,15 @@ hpgc_status hpgc_cutter_solve(cutter *self, const cut_terms *terms, segmentation
 hpgc_status hpgc_cut_terms(const cut_terms *terms, segmentation *task);
 hpgc_status hpgc_cut_classes(const cut_terms *terms, segmentation *task);
 
+/* Fails, saying what is needed, if the graph for that would not fit in memory. */
+hpgc_status hpgc_check_room_for_terms(const segmentation *task);
+
+/* Whether the area is first shrunk to the pixels that are not forced to the background. */
+bool hpgc_seeks_forced(const segmentation *task);
+
+/* How many times smaller a banded cut's first copy is along each axis; else 1. */
+int hpgc_band_factor(const segmentation *task);
+
 /* A view of every `factor`-th pixel along each axis. */
 image hpgc_thinned(const image *view, int factor);
 

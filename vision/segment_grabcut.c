@@ -26,11 +26,6 @@ static const double LEAST_SPAN = 0.6;                    /* of each side of the 
 static const float CLEAR_EVIDENCE = 3, INFLATION = 0.4F; /* for each pixel */
 enum { MOST_INFLATIONS = 5 };
 
-static bool is_framed(const segmentation *task)
-{
-    return task->asked.box || task->asked.lasso.data;
-}
-
 box hpgc_area_with_rim(const segmentation *task)
 {
     box wider = task->area;

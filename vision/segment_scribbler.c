@@ -27,6 +27,7 @@ static hpgc_status load(hpgc_scribbler *self)
 static hpgc_status learn_and_load(hpgc_scribbler *self)
 {
     segmentation *task = &self->task;
+    task->least_bytes = hpgc_least_for_scribbler;
     TRY(hpgc_segmentation_open(task));
     if (task->classes > 2)
         return FAIL(HPGC_INVALID, "a scribbler takes two classes, not %d", task->classes);

@@ -15,22 +15,20 @@ static bool is_seed(float value)
     return value >= 0 && value <= HPGC_MAX_CLASSES && value == (float)(int)value;
 }
 
-static void mark_row(void *context, span row, piece_sums *sums)
+/* `seeds` start as zeros. Returns whether any of the caller's is bad. */
+static bool mark_strip(const marking *self, span row, uint8_t *restrict seeds)
 {
-    const marking *self = context;
     const int64_t first = index_of(view_of(self->task)->size, row.at);
-    uint8_t *restrict seeds = self->task->seeds + first;
     float values[STRIP_LENGTH];
+    int bad = 0;
     if (self->task->asked.seeds.data) {
         hpgc_image_read(&self->seeds, 0, first, row.length, values);
-        int bad = 0;
         for (int64_t i = 0; i < row.length; i++) {
             const float above = values[i] > 0 ? values[i] : 0;
             const int seed = (int)(above < HPGC_MAX_CLASSES ? above : HPGC_MAX_CLASSES);
             bad |= (float)seed != values[i];
             seeds[i] = (uint8_t)seed;
         }
-        sums->count += bad;
     }
     if (self->task->asked.lasso.data) {
         hpgc_image_read(&self->lasso, 0, first, row.length, values);
@@ -45,6 +43,14 @@ static void mark_row(void *context, span row, piece_sums *sums)
         seeds[i] |= !seeds[i];
     for (int64_t i = greater(low, self->inside.high[X] - row.at[X]); i < row.length; i++)
         seeds[i] |= !seeds[i];
+    return bad;
+}
+
+static void mark_row(void *context, span row, piece_sums *sums)
+{
+    const marking *self = context;
+    uint8_t *seeds = self->task->seeds + index_of(view_of(self->task)->size, row.at);
+    sums->count += mark_strip(self, row, seeds);
 }
 
 static hpgc_status explain_bad_seed(const image *seeds)
@@ -81,15 +87,22 @@ static hpgc_status read_box(const int64_t *given, const image *view, box *inside
     return HPGC_OK;
 }
 
+static hpgc_status view_marks(marking *self, segmentation *task)
+{
+    const image *view = view_of(task);
+    self->task = task;
+    TRY(hpgc_image_like(view, &task->asked.seeds, "the seeds", &self->seeds));
+    TRY(hpgc_image_like(view, &task->asked.lasso, "the lasso", &self->lasso));
+    return read_box(task->asked.box, view, &self->inside);
+}
+
 hpgc_status hpgc_read_seeds(segmentation *task)
 {
     const image *view = view_of(task);
     const box whole = whole_of(view);
-    marking self = {task};
+    marking self;
     piece_sums bad;
-    TRY(hpgc_image_like(view, &task->asked.seeds, "the seeds", &self.seeds));
-    TRY(hpgc_image_like(view, &task->asked.lasso, "the lasso", &self.lasso));
-    TRY(read_box(task->asked.box, view, &self.inside));
+    TRY(view_marks(&self, task));
     TRY(ALLOCATE(task->call->account, view->pixels, task->seeds));
     TRY(hpgc_for_rows(task->call, "seeds", &whole, mark_row, &self, &bad));
     if (bad.count)
@@ -109,35 +122,57 @@ static int64_t run_length(const uint8_t *seeds, int64_t most)
     return length;
 }
 
-hpgc_status hpgc_survey_seeds(segmentation *task)
+/* Of the task's seeds; or, unless it is NULL, of what `marks` would make them. */
+static hpgc_status survey(segmentation *task, const marking *marks)
 {
     const int64_t *size = view_of(task)->size;
-    const box whole = whole_of(view_of(task));
     box area = {{size[X], size[Y], size[Z]}, {0}};
+    int64_t strips = 0;
     memset(task->seeded, 0, sizeof task->seeded);
     task->classes = (int)greater(HPGC_OBJECT, task->asked.classes);
-    FOR_EACH_ROW (row, &whole) {
-        const uint8_t *seeds = task->seeds + index_of(size, row.at);
-        for (int64_t x = 0, length; x < row.length; x += length) {
-            length = run_length(seeds + x, row.length - x);
-            task->seeded[seeds[x]] += length;
-            task->classes = (int)greater(task->classes, seeds[x]);
-            if (seeds[x] != HPGC_BACKGROUND)
-                include_with_rim(&area, (span){{x, row.at[Y], row.at[Z]}, length}, size);
+    FOR_EACH_STRIP (row, size) {
+        uint8_t made[STRIP_LENGTH];
+        if (marks && mark_strip(marks, row, memset(made, 0, sizeof made)))
+            TRY(explain_bad_seed(&marks->seeds));
+        const uint8_t *seeds = marks ? made : task->seeds + index_of(size, row.at);
+        for (int64_t i = 0, length; i < row.length; i += length) {
+            length = run_length(seeds + i, row.length - i);
+            task->seeded[seeds[i]] += length;
+            task->classes = (int)greater(task->classes, seeds[i]);
+            if (seeds[i] != HPGC_BACKGROUND)
+                include_with_rim(&area, (span){{row.at[X] + i, row.at[Y], row.at[Z]}, length},
+                                 size);
         }
-        if (row.at[Y] % 256 == 0)
+        if (strips++ % 256 == 0)
             TRY(hpgc_run_poll(task->call));
     }
     task->area = area.high[X] ? area : (box){{0}, {1, 1, 1}};
     return HPGC_OK;
 }
 
-hpgc_status hpgc_require_seeds(const segmentation *task)
+hpgc_status hpgc_survey_seeds(segmentation *task)
+{
+    return survey(task, NULL);
+}
+
+hpgc_status hpgc_preview_seeds(segmentation *task)
+{
+    marking marks;
+    TRY(view_marks(&marks, task));
+    return survey(task, &marks);
+}
+
+int hpgc_seeded_classes(const segmentation *task)
 {
     int present = 0;
     for (int seed = HPGC_BACKGROUND; seed <= task->classes; seed++)
         present += task->seeded[seed] > 0;
-    if (present >= 2)
+    return present;
+}
+
+hpgc_status hpgc_require_seeds(const segmentation *task)
+{
+    if (hpgc_seeded_classes(task) >= 2)
         return HPGC_OK;
     const bool background = !task->seeded[HPGC_BACKGROUND];
     return FAIL(HPGC_INVALID, "the %s class is empty: no pixel has the seed %d",

@@ -162,6 +162,7 @@ hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
                     view->size[X], view->size[Y], self->least_scale);
     if (task->edges.picture.least == task->edges.picture.greatest)
         return FAIL(HPGC_INVALID, "the picture is blank, so no shape fits it better than another");
+    TRY(hpgc_check_room(task->call->account, hpgc_least_for_shapes(task)));
     TRY(ALLOCATE(task->call->account, view->pixels, self->kinds));
     TRY(ALLOCATE(task->call->account, view->pixels, self->looks));
     TRY(ALLOCATE(task->call->account, view->pixels, self->costs));

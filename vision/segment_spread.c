@@ -93,28 +93,10 @@ static hpgc_status make_lattice(spreading *self)
     return hpgc_for_rows(task->call, "weigh edges", &whole, weigh_row, self, NULL);
 }
 
-/* The walker's multigrid and the power watershed's plateaus take more, as the picture has it. */
-static double least_bytes(const spreading *self)
-{
-    enum { OFFER = 20, TIE = 12, BASIN = 8, WALKER_UNKNOWN = 80 };
-    const segmentation *task = self->task;
-    const double pixels = (double)view_of(task)->pixels,
-                 edges = pixels * task->asked.neighbours / 2;
-    double unknowns = pixels;
-    for (int seed = 1; seed <= task->classes; seed++)
-        unknowns -= (double)task->seeded[seed];
-    const hpgc_segment_method method = task->asked.method;
-    return pixels + edges * sizeof *self->weights +
-           (method == HPGC_SEGMENT_RANDOM_WALKER     ? WALKER_UNKNOWN * unknowns
-            : method == HPGC_SEGMENT_POWER_WATERSHED ? TIE * edges + BASIN * pixels
-                                                     : OFFER * pixels);
-}
-
 static hpgc_status spread(spreading *self, bool with_chances)
 {
     segmentation *task = self->task;
     const seeded_lattice *lattice = &self->lattice;
-    TRY(hpgc_check_room(task->call->account, least_bytes(self)));
     TRY(make_lattice(self));
     if (with_chances)
         TRY(ALLOCATE(task->call->account, lattice->pixels * lattice->classes, self->chances));
@@ -184,6 +166,7 @@ hpgc_status hpgc_segment_chances(const hpgc_image *picture, const hpgc_segmenter
     TRY(hpgc_segmentation_check(&task, picture, &asked));
     TRY(hpgc_run_begin(&call, options, view_of(&task)->pixels));
     task.call = &call;
+    task.least_bytes = hpgc_least_for_chances;
     const hpgc_status status = find_chances(&task, classes, chances);
     hpgc_segmentation_close(&task);
     hpgc_run_end(&call);

@@ -12,6 +12,8 @@
 /* Two readings of a canvas may differ by this much more, since both round to its cells. */
 enum { ROUNDING = 3 * TICKS };
 
+enum { QUEUE = 4096 }; /* the survey leaves few branches in doubt */
+
 typedef struct shape_set {
     int64_t first, end; /* figures; both ends have positions in the window */
     window positions;
@@ -164,6 +166,7 @@ hpgc_tree hpgc_tree_of_shapes(shape_search *self)
         .split = split,
         .bound = bound,
         .estimate = estimate,
+        .queue = QUEUE,
     };
 }
 
