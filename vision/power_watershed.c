@@ -71,10 +71,19 @@ static hpgc_status list_ties(flooding *self)
     return HPGC_OK;
 }
 
+/* Or the first few ties to be scattered would fault in all the pages, between two polls. */
+static void touch_ties(void *ties, int64_t first, int64_t end, int worker)
+{
+    (void)worker;
+    memset((tie *)ties + first, 0, (size_t)(end - first) * sizeof(tie));
+}
+
 /* A radix sort. It is stable, so a plateau's edges stay in the order of their pixels. */
 static hpgc_status sort_ties(flooding *self)
 {
     TRY(ALLOCATE(self->call->account, self->count, self->spare));
+    TRY(hpgc_run_ranges(self->call, "touch ties", self->count, POLL_ITEMS, touch_ties,
+                        self->spare));
     for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
         tie *from = self->ties, *to = self->spare;
         int64_t start[DIGITS + 1] = {0};
