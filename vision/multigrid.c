@@ -71,18 +71,23 @@ INLINE double outflow(const laplacian *graph, const double *x, int64_t v)
     return sum;
 }
 
+/* Every other node, and then the rest: a node that followed its neighbour would wait for it. */
 static void relax(void *context, int64_t first, int64_t end, int worker)
 {
     (void)worker;
     const step *self = context;
     const grade *at = self->at;
     const conductor *edges = at->graph.edges;
-    const int64_t stride = self->backwards ? -1 : 1;
-    for (int64_t v = self->backwards ? end - 1 : first; v >= first && v < end; v += stride) {
-        double sum = at->load[v];
-        for (int64_t e = at->graph.row[v]; e < at->graph.row[v + 1]; e += BUNDLE)
-            sum -= pull(edges + e, at->value, 0);
-        at->value[v] = sum * at->inverse[v];
+    const int64_t stride = self->backwards ? -2 : 2;
+    for (int turn = 0; turn < 2; turn++) {
+        const int64_t low = first + (turn ^ self->backwards), count = (end - low + 1) / 2;
+        for (int64_t i = 0, v = self->backwards ? low + 2 * (count - 1) : low; i < count;
+             i++, v += stride) {
+            double sum = at->load[v];
+            for (int64_t e = at->graph.row[v]; e < at->graph.row[v + 1]; e += BUNDLE)
+                sum -= pull(edges + e, at->value, 0);
+            at->value[v] = sum * at->inverse[v];
+        }
     }
 }
 
