@@ -5,80 +5,10 @@
  */
 #include "vision/mixture.h"
 
-#include "runtime/status.h"
-
-enum { MOST = HPGC_MAX_CHANNELS };
+enum { MOST = HPGC_MAX_CHANNELS, BATCH = 32 };
 
 /* Added to each variance, which keeps the costs of flat colour finite. */
 static const double VARIANCE_FLOOR = 2e-5;
-
-static int64_t count_selected(const selection *pixels, const int64_t size[AXES], span row)
-{
-    if (!pixels->marks)
-        return row.length;
-    const uint8_t *marks = pixels->marks + index_of(size, row.at), wanted = pixels->wanted;
-    int64_t count = 0;
-    for (int64_t at = 0; at < row.length; at += UINT8_MAX) {
-        uint8_t some = 0;
-        for (int64_t i = at, end = lesser(at + UINT8_MAX, row.length); i < end; i++)
-            some += marks[i] == wanted;
-        count += some;
-    }
-    return count;
-}
-
-static void take_pixel(const shading *picture, span pixel, colour_sample *sample)
-{
-    const strip first = strip_of(&picture->view.first, pixel);
-    for (int channel = 0; channel < sample->channels; channel++) {
-        const char *at = first.data + channel * picture->view.channel_stride;
-        const float value = is_real(first.type) ? (float)real_at(at, first.type)
-                                                : (float)integer_at(at, first.type);
-        sample->shades[channel][sample->count] = shade_of(picture, value);
-    }
-    sample->count++;
-}
-
-hpgc_status hpgc_sample_colours(run *call, const shading *picture, const selection *pixels,
-                                int most, colour_sample *sample)
-{
-    const int64_t *size = picture->view.size;
-    int64_t count = 0;
-    FOR_EACH_ROW (row, &pixels->part)
-        count += count_selected(pixels, size, row);
-    const int64_t wanted = lesser(count, most);
-    if (!wanted)
-        return HPGC_OK;
-    int64_t seen = 0, taken = 0, next = 0;
-    sample->channels = picture->view.channels;
-    FOR_EACH_ROW (row, &pixels->part) {
-        const uint8_t *marks = pixels->marks ? pixels->marks + index_of(size, row.at) : NULL;
-        const int64_t end = seen + count_selected(pixels, size, row);
-        for (int64_t x = 0; next < end; x++) {
-            while (x + 16 <= row.length && seen + 16 <= next) {
-                seen +=
-                    count_selected(pixels, size, (span){{row.at[X] + x, row.at[Y], row.at[Z]}, 16});
-                x += 16;
-            }
-            if ((marks && marks[x] != pixels->wanted) || seen++ < next)
-                continue;
-            take_pixel(picture, (span){{row.at[X] + x, row.at[Y], row.at[Z]}, 1}, sample);
-            next = share(count, ++taken, wanted);
-        }
-        seen = end;
-        if (row.at[Y] % 256 == 0)
-            TRY(hpgc_run_poll(call));
-    }
-    return HPGC_OK;
-}
-
-void hpgc_sample_row(const shading *picture, span row, colour_sample *sample)
-{
-    sample->channels = picture->view.channels;
-    sample->count = (int)row.length;
-    for (int channel = 0; channel < sample->channels; channel++)
-        hpgc_read_shades(picture, channel, row, sample->shades[channel]);
-}
 
 typedef struct cluster {
     int count;
@@ -228,34 +158,54 @@ void hpgc_mixture_fit(mixture *model, const colour_sample *sample, int component
         hpgc_mixture_refit(model, sample);
 }
 
-INLINE float cost_of(const gaussian *own, int channels, const colour_sample *sample, int i)
+/* A batch of colours goes through each step together, which vectorises for any count of channels.
+ */
+INLINE void costs_under(const gaussian *own, int channels, const colour_sample *sample, int first,
+                        int count, float costs[BATCH])
 {
-    float cost = own->constant;
+    float apart[MOST][BATCH];
+    for (int i = 0; i < count; i++)
+        costs[i] = own->constant;
     for (int r = 0; r < channels; r++) {
-        float white = own->whitening[r][0] * (sample->shades[0][i] - own->mean[0]);
+        float white[BATCH];
+        for (int i = 0; i < count; i++)
+            apart[r][i] = sample->shades[r][first + i] - own->mean[r];
+        for (int i = 0; i < count; i++)
+            white[i] = own->whitening[r][0] * apart[0][i];
         for (int c = 1; c <= r; c++)
-            white += own->whitening[r][c] * (sample->shades[c][i] - own->mean[c]);
-        cost += white * white;
+            for (int i = 0; i < count; i++)
+                white[i] += own->whitening[r][c] * apart[c][i];
+        for (int i = 0; i < count; i++)
+            costs[i] += white[i] * white[i];
     }
-    return cost;
+}
+
+INLINE void lower_batch(const gaussian *own, int k, int channels, const colour_sample *sample,
+                        int first, int count, float *restrict costs, int32_t *restrict owners)
+{
+    float rivals[BATCH];
+    costs_under(own, channels, sample, first, count, rivals);
+    for (int i = 0, v = first; i < count; i++, v++) {
+        if (owners)
+            owners[v] += (k - owners[v]) & -(rivals[i] < costs[v]);
+        costs[v] = rivals[i] < costs[v] ? rivals[i] : costs[v];
+    }
 }
 
 INLINE void lower_costs(const mixture *model, int channels, const colour_sample *sample,
                         float *restrict costs, int32_t *restrict owners)
 {
-    const int count = sample->count;
+    const int count = sample->count, batched = count / BATCH * BATCH;
     for (int k = 0; k < model->count; k++) {
         const gaussian own = model->components[k];
-        for (int i = 0; i < count; i++) {
-            const float cost = cost_of(&own, channels, sample, i);
-            if (owners)
-                owners[i] += (k - owners[i]) & -(cost < costs[i]);
-            costs[i] = cost < costs[i] ? cost : costs[i];
-        }
+        for (int first = 0; first < batched; first += BATCH)
+            lower_batch(&own, k, channels, sample, first, BATCH, costs, owners);
+        for (int first = batched; first < count; first++)
+            lower_batch(&own, k, channels, sample, first, 1, costs, owners);
     }
 }
 
-/* The usual counts of channels are spelled out so that they vectorise. */
+/* The usual counts of channels are spelled out so that they unroll. */
 void hpgc_mixture_costs(const mixture *model, const colour_sample *sample, float *costs,
                         int32_t *owners)
 {
