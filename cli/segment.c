@@ -61,7 +61,7 @@ static const setting SEGMENT_OPTIONS[] = {
     {"band", 0, "N", parse_count, FIELD(model.band),
      "APPROXIMATE: cut a smaller copy, and then only\nN pixels around its boundary"},
     {"time-limit", 0, "SECONDS", parse_positive, FIELD(model.time_limit),
-     "stop a search, with the best mask so far and the gap"},
+     "stop a search, with the best mask so far and the gap;\nCtrl-C writes nothing"},
     {"overlay", 0, "FILE", parse_output, FIELD(overlay), "write the image with the object tinted"},
     {"cutout", 0, "FILE", parse_output, FIELD(cutout), "write the image with the mask as alpha"},
     {"truth", 0, "FILE", parse_input, FIELD(truth), "report the error against this mask"},
@@ -92,10 +92,15 @@ static hpgc_status read_probabilities(segmenting_job *self, const char *path)
         return HPGC_OK;
     if (!(self->scaled = calloc((size_t)(view.pixels * view.channels), sizeof(float))))
         return FAIL(HPGC_NO_MEMORY, "out of memory for the probabilities");
-    for (int64_t v = 0; v < view.pixels * view.channels; v++) {
-        hpgc_image_read(&view, (int)(v % view.channels), v / view.channels, 1, &self->scaled[v]);
-        self->scaled[v] /= type == HPGC_UINT8 ? UINT8_MAX : UINT16_MAX;
-    }
+    const float white = type == HPGC_UINT8 ? UINT8_MAX : UINT16_MAX;
+    FOR_EACH_STRIP (row, view.size)
+        for (int channel = 0; channel < view.channels; channel++) {
+            const int64_t first = index_of(view.size, row.at);
+            float values[STRIP_LENGTH];
+            hpgc_image_read(&view, channel, first, row.length, values);
+            for (int64_t i = 0; i < row.length; i++)
+                self->scaled[(first + i) * view.channels + channel] = values[i] / white;
+        }
     self->model.probabilities = (hpgc_array){self->scaled, HPGC_FLOAT32};
     return HPGC_OK;
 }
@@ -170,7 +175,8 @@ static void describe(const segmenting_job *self, json_t *report)
     json_object_set_new(report, "cuts", json_integer(result->cuts));
     if (result->hypotheses) {
         json_object_set_new(report, "hypotheses", json_integer(result->hypotheses));
-        json_object_set_new(report, "gap", json_real(result->gap));
+        json_object_set_new(report, "gap",
+                            isfinite(result->gap) ? json_real(result->gap) : json_null());
     }
     if (result->method == HPGC_SEGMENT_CHAN_VESE)
         json_object_set_new(report, "means", json_pack("[ff]", result->means[0], result->means[1]));

@@ -17,9 +17,10 @@ value_range extremes_of(const image *view)
     for (int channel = 0; channel < view->channels; channel++)
         FOR_EACH_STRIP (row, view->size) {
             hpgc_image_read(view, channel, index_of(view->size, row.at), row.length, values);
-            for (int64_t i = 0; i < row.length; i++)
-                found =
-                    (value_range){fminf(found.least, values[i]), fmaxf(found.greatest, values[i])};
+            for (int64_t i = 0; i < row.length; i++) {
+                found.least = values[i] < found.least ? values[i] : found.least;
+                found.greatest = values[i] > found.greatest ? values[i] : found.greatest;
+            }
         }
     return found;
 }

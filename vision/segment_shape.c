@@ -4,12 +4,11 @@
  */
 #include <inttypes.h>
 
-#include "runtime/clock.h"
 #include "runtime/status.h"
 #include "vision/shapes_search.h"
 
 enum { USUAL_ROUNDS = 2, MOST_SQUARES = 1 << 17, MOST_FIGURES = 1 << 22, MOST_UNIT = 1 << 24 };
-enum { MOST_RIVALS = 128, MOST_DOUBLINGS = 10 };
+enum { MOST_RIVALS = 128, MOST_DOUBLINGS = 10, MANY_TIES = 256 };
 
 static const double SCALE_STEP = 1.08, ANGLE_STEP = 6, USUAL_ROTATION = 12;
 static const double USUAL_SCALES_BELOW_1 = 6;
@@ -80,6 +79,7 @@ static hpgc_status plant(shape_search *self)
     const box whole = whole_of(view_of(task));
     hpgc_release(self->planted.arcs);
     self->planted = (prior_tree){hpgc_tree_of_shapes(self), hpgc_best_fit(self)};
+    self->favourite = hpgc_figure_of_leaf(&self->planted.guess);
     self->planted.tree.guess = &self->planted.guess;
     return hpgc_plant_tree(&self->planted, task, &terms, &whole);
 }
@@ -106,7 +106,8 @@ static hpgc_status cut_guess(shape_search *self, bool with_shape, int64_t *energ
 
 /*
  * No shape can lower the cut's energy without one, so only misfits near the guess's are its rivals.
- * Where the picture says so little that there are very many, the misfit is given more weight.
+ * Where the picture says so little that there are very many, the misfit is given more weight. But
+ * no weight or bound parts those that tie, so if they are many the search ends at the guess.
  */
 static hpgc_status find_floor(shape_search *self)
 {
@@ -115,12 +116,15 @@ static hpgc_status find_floor(shape_search *self)
     TRY(cut_guess(self, true, &guessed));
     const double doubt =
         (double)(guessed - self->planted.tree.estimate(self, &self->planted.guess));
-    for (int i = 0; i < MOST_DOUBLINGS; i++) {
-        if (hpgc_count_rivals(&self->squares, doubt / self->misfit_weight) <= MOST_RIVALS)
-            break;
+    bool tied = hpgc_count_ties(self, MANY_TIES) >= MANY_TIES;
+    for (int i = 0;
+         !tied && hpgc_count_rivals(&self->squares, doubt / self->misfit_weight) > MOST_RIVALS;
+         i++) {
+        tied = i == MOST_DOUBLINGS;
         self->misfit_weight *= 2;
         TRY(hpgc_run_poll(self->task->call));
     }
+    self->deadline = tied ? 0 : self->deadline;
     return HPGC_OK;
 }
 
@@ -133,9 +137,10 @@ static hpgc_status learn(shape_search *self, int64_t step)
     TRY(hpgc_lay_board(self, greater(step, llround(self->size / COARSE_SIZE))));
     if (!hpgc_tree_of_shapes(self).root.count)
         TRY(hpgc_lay_board(self, step));
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < rounds && !(round && is_late(self)); round++) {
         TRY(hpgc_survey_board(self));
         const hpgc_branch leaf = hpgc_best_fit(self);
+        self->favourite = hpgc_figure_of_leaf(&leaf);
         const hpgc_placed_shape object = hpgc_shape_of_leaf(self, &leaf);
         TRY(hpgc_shapes_draw(self->shapes, &object, size[Y], size[X], self->task->labels));
         self->size = hpgc_similarity_of_leaf(self, &leaf).zoom * self->shapes->canvas_size;
@@ -147,7 +152,8 @@ static hpgc_status learn(shape_search *self, int64_t step)
 hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
 {
     const image *view = view_of(task);
-    *self = (shape_search){task, task->asked.shapes};
+    const double limit = task->asked.time_limit > 0 ? task->asked.time_limit : INFINITY;
+    *self = (shape_search){task, task->asked.shapes, .deadline = seconds_now() + limit};
     if (!self->shapes)
         return FAIL(HPGC_INVALID, "the shape method needs example shapes");
     if (view->dimensions != 2)
@@ -170,7 +176,7 @@ hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
     TRY(learn(self, step));
     TRY(hpgc_lay_board(self, step));
     TRY(plant(self));
-    return find_floor(self);
+    return self->squares.cut_short ? HPGC_OK : find_floor(self);
 }
 
 void hpgc_shape_search_close(shape_search *self)
@@ -184,17 +190,18 @@ void hpgc_shape_search_close(shape_search *self)
 
 hpgc_status hpgc_search_shapes(segmentation *task)
 {
-    const double start = seconds_now();
     shape_search self;
     hpgc_searched found = {0};
     hpgc_status status = hpgc_shape_search_open(&self, task);
-    if (task->asked.time_limit > 0)
-        self.planted.tree.time_limit =
-            fmax(task->asked.time_limit - (seconds_now() - start), DBL_MIN);
+    self.planted.tree.time_limit = fmax(self.deadline - seconds_now(), DBL_MIN);
     if (status == HPGC_OK)
         status = hpgc_search_planted(&self.planted, task, &found);
     if (found.best.count)
         task->result.shape = hpgc_shape_of_leaf(&self, &found.best);
+    if (self.squares.cut_short) { /* nothing is known of the figures that were dropped */
+        task->result.exact = false;
+        task->result.gap = INFINITY;
+    }
     hpgc_shape_search_close(&self);
     return status;
 }

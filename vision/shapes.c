@@ -18,6 +18,8 @@ typedef struct drafting {
     float *to_inside, *to_outside;
 } drafting;
 
+enum { DRAFT_BYTES = 1 + 2 * sizeof(float) }; /* for each cell */
+
 static hpgc_status binarise(run *call, const hpgc_image *given, int index, uint8_t **mask)
 {
     char name[32];
@@ -138,12 +140,14 @@ static double median_size(const example *examples, int count)
 
 static hpgc_status build(run *call, hpgc_shapes *self, const hpgc_image *given, drafting *work)
 {
+    const int64_t canvases = 3 * (int64_t)self->count - 2;
+    TRY(hpgc_check_room(call->account, (double)(canvases + DRAFT_BYTES) * CANVAS_CELLS));
     TRY(ALLOCATE(call->account, self->count, work->masks));
     TRY(ALLOCATE(call->account, CANVAS_CELLS, work->drawn));
     TRY(ALLOCATE(call->account, 2 * CANVAS_CELLS, work->to_inside));
     work->to_outside = work->to_inside + CANVAS_CELLS;
     TRY(ALLOCATE(call->account, self->count, self->examples));
-    TRY(ALLOCATE(call->account, (3 * self->count - 2) * CANVAS_CELLS, self->canvases));
+    TRY(ALLOCATE(call->account, canvases * CANVAS_CELLS, self->canvases));
     double reach = 0;
     for (int i = 0; i < self->count; i++) {
         example *shape = &self->examples[i];

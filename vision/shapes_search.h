@@ -9,6 +9,7 @@
 #ifndef HPGC_VISION_SHAPES_SEARCH_H
 #define HPGC_VISION_SHAPES_SEARCH_H
 
+#include "runtime/clock.h"
 #include "vision/segment_search.h"
 #include "vision/shapes.h"
 
@@ -36,7 +37,8 @@ typedef struct board {
     const stamp_kernel *kernel;
     figure *figures; /* the examples in order, for each attitude */
     int64_t blocks;
-    int32_t *misfits; /* the least in each block of positions */
+    int32_t *misfits;             /* the least in each block of positions */
+    atomic_bool begun, cut_short; /* its survey: has done a figure, and has had to drop one */
 } board;
 
 typedef struct shape_search {
@@ -45,7 +47,9 @@ typedef struct shape_search {
     int scales, angles, hands;
     double least_scale, scale_step, angle_step;
     int64_t figures;
-    double size; /* the root of the area that the object is thought to have */
+    double deadline;
+    int64_t favourite; /* the figure that fitted best in the last survey */
+    double size;       /* the root of the area that the object is thought to have */
 
     uint16_t *kinds; /* of each pixel: its colour and its roughness */
     int8_t *looks;   /* log P(kind | background) / P(kind | object), in LOOKS_UNIT */
@@ -82,11 +86,14 @@ hpgc_status hpgc_mark_board(shape_search *self);
 hpgc_status hpgc_lay_board(shape_search *self, int64_t step);
 void hpgc_clear_board(board *squares);
 
-/* Finds the least misfit in each block. */
+/* Finds the least misfit in each block. Past the deadline it drops the figures that are left. */
 hpgc_status hpgc_survey_board(shape_search *self);
 
 /* How many blocks have a misfit within `reach` of the least of all. */
 int64_t hpgc_count_rivals(const board *squares, double reach);
+
+/* How many hypotheses have the favourite's least misfit. It stops counting at about `enough`. */
+int64_t hpgc_count_ties(const shape_search *self, int64_t enough);
 
 /*
  * Of a figure within a window: exact if `exactly`, within one block; else that of the blocks which
@@ -105,8 +112,14 @@ hpgc_tree hpgc_tree_of_shapes(shape_search *self);
 /* The leaf of least misfit. */
 hpgc_branch hpgc_best_fit(shape_search *self);
 
+int64_t hpgc_figure_of_leaf(const hpgc_branch *leaf);
 similarity hpgc_similarity_of_leaf(const shape_search *self, const hpgc_branch *leaf);
 hpgc_placed_shape hpgc_shape_of_leaf(const shape_search *self, const hpgc_branch *leaf);
+
+INLINE bool is_late(const shape_search *self)
+{
+    return seconds_now() > self->deadline;
+}
 
 INLINE void write_looks(const shape_search *self, hpgc_bound *terms)
 {

@@ -115,7 +115,7 @@ static void survey_figure(const board *squares, const stamp *shape, figure *plac
     const window all = placed->positions, blocks = blocks_of(all);
     for (int64_t i = 0; i < positions_in(blocks); i++)
         squares->misfits[placed->first_block + i] = INT32_MAX;
-    placed->least = INT32_MAX;
+    int64_t least_of_all = INT32_MAX;
     for (int32_t y = blocks.low[Y]; y < blocks.high[Y]; y++)
         for (int32_t x = all.low[X]; x < all.high[X]; x += STAMP_LANES) {
             const window part =
@@ -126,20 +126,36 @@ static void survey_figure(const board *squares, const stamp *shape, figure *plac
             for (int32_t column = x; column < part.high[X]; column++) {
                 int32_t *least = &row[column / BLOCK - blocks.low[X]];
                 *least = (int32_t)lesser(*least, misfits[column - x]);
-                placed->least = (int32_t)lesser(placed->least, *least);
+                least_of_all = lesser(least_of_all, *least);
             }
         }
+    placed->least = (int32_t)least_of_all;
+}
+
+/* From the favourite on, by a prime stride, so that a survey cut short has seen some of each kind.
+ */
+static int64_t figure_in_turn(const shape_search *self, int64_t turn)
+{
+    return (self->favourite + turn * INT64_C(2654435761)) % self->figures;
 }
 
 static void survey(void *context, int64_t first, int64_t end, int worker)
 {
-    const shape_search *self = context;
-    for (int64_t index = first; index < end; index++) {
-        figure *placed = &self->squares.figures[index];
+    shape_search *self = context;
+    board *squares = &self->squares;
+    for (int64_t turn = first; turn < end; turn++) {
+        const int64_t index = figure_in_turn(self, turn);
+        figure *placed = &squares->figures[index];
         if (!positions_in(placed->positions) || hpgc_run_cancelled(self->task->call, worker))
             continue;
+        if (turn && squares->begun && is_late(self)) {
+            placed->positions = (window){0};
+            squares->cut_short = true;
+            continue;
+        }
         const stamp shape = stamp_of(self, index, &(window){0});
-        survey_figure(&self->squares, &shape, placed);
+        survey_figure(squares, &shape, placed);
+        squares->begun = true;
     }
 }
 
@@ -159,6 +175,29 @@ int64_t hpgc_count_rivals(const board *squares, double reach)
     for (int64_t i = 0; i < squares->blocks; i++)
         rivals += (double)(squares->misfits[i] - least) < reach;
     return rivals;
+}
+
+int64_t hpgc_count_ties(const shape_search *self, int64_t enough)
+{
+    const int32_t misfit = self->squares.figures[self->favourite].least;
+    int64_t ties = 0;
+    for (int64_t index = 0; index < self->figures && ties < enough; index++) {
+        const figure *placed = &self->squares.figures[index];
+        const window all = placed->positions;
+        if (!positions_in(all) || placed->least != misfit)
+            continue;
+        const stamp shape = stamp_of(self, index, &(window){0});
+        for (int32_t y = all.low[Y]; y < all.high[Y]; y++)
+            for (int32_t x = all.low[X]; x < all.high[X]; x += STAMP_LANES) {
+                int32_t misfits[STAMP_LANES];
+                find_misfits(&self->squares, &shape, (window){{x, y}, {x + 1, y + 1}}, misfits);
+                for (int i = 0; i < lesser(STAMP_LANES, all.high[X] - x); i++)
+                    ties += misfits[i] == misfit;
+            }
+        if (hpgc_run_cancelled(self->task->call, 0))
+            break;
+    }
+    return ties;
 }
 
 static void place(void *context, int64_t first, int64_t end, int worker)

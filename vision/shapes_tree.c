@@ -180,6 +180,11 @@ hpgc_branch hpgc_best_fit(shape_search *self)
     return best;
 }
 
+int64_t hpgc_figure_of_leaf(const hpgc_branch *leaf)
+{
+    return set_of(leaf).first;
+}
+
 similarity hpgc_similarity_of_leaf(const shape_search *self, const hpgc_branch *leaf)
 {
     const shape_set set = set_of(leaf);

@@ -100,7 +100,7 @@ typedef struct hpgc_segmented {
     /* For CHAN_VESE, SHAPE and COLOUR_SEARCH, which write their outputs even when CANCELLED. */
     int64_t hypotheses;      /* tried or ruled out */
     int64_t hypothesis;      /* the index of the best */
-    double gap;              /* no hypothesis has an energy that is lower by more than this */
+    double gap;              /* no energy is lower by more than this, which may be infinite */
     double means[2];         /* CHAN_VESE: the background's and the object's */
     hpgc_placed_shape shape; /* SHAPE: the best */
 } hpgc_segmented;

@@ -113,7 +113,7 @@ class Segmented:
     hypothesis: int
     """The index of the best."""
     gap: float
-    """No hypothesis has an energy that is lower by more than this."""
+    """No hypothesis has an energy that is lower by more than this, which may be infinite."""
     means: list[float]
     """For "chan-vese", the background's and the object's."""
     shape: PlacedShape | None

@@ -38,6 +38,13 @@ def test_the_range_is_obeyed(hpgc, truth):
 
 
 @pytest.mark.usefixtures("truth")
+def test_a_survey_cut_short_has_no_gap(hpgc):
+    report = hpgc.json(*SEARCH, "letters", "--time-limit", "1e-6")
+    assert (report["exact"], report["gap"]) == (False, None)
+    assert report["object_pixels"] > 0
+
+
+@pytest.mark.usefixtures("truth")
 def test_wrong_shapes_are_named(hpgc, scratch):
     (scratch / "shapes").mkdir()
     assert "shapes is empty" in hpgc.error(*SEARCH, "shapes")

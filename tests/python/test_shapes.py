@@ -51,12 +51,19 @@ def test_a_box_chooses_between_two_objects(shapes):
     assert overlap(found.mask, np.hstack([np.zeros_like(truth), truth])) > 0.9
 
 
-def test_a_time_limit_still_gives_a_mask(shapes):
+def test_a_time_limit_stops_the_survey_and_still_gives_a_mask(shapes):
     picture, _ = scene("F", (10, 5), contrast=15)
-    best = hpgc.segment(picture, shapes=shapes)
     early = hpgc.segment(picture, shapes=shapes, time_limit=1e-6)
-    assert not early.exact
-    assert early.energy - early.gap <= best.energy <= early.energy
+    assert (early.exact, early.gap, early.hypotheses) == (False, np.inf, 1)
+    assert overlap(shapes.draw(early.shape, picture.shape), early.mask) > 0.3
+    assert hpgc.segment(picture, shapes=shapes, time_limit=1e6).exact
+
+
+def test_placements_that_all_tie_are_not_tried_one_by_one():
+    shapes = hpgc.Shapes([letter("F")], scales=(1, 1), rotation=0)
+    found = hpgc.segment(np.full((110, 130, 3), (255, 0, 0)), shapes=shapes)
+    assert (found.exact, found.cuts) == (False, 3)
+    assert 0 < found.gap < np.inf
 
 
 def test_wrong_requests_are_refused(shapes):
