@@ -1,6 +1,7 @@
 /* A smaller copy of a task. Each coarse pixel is the first of its cell of fine ones. */
+#include "vision/segment_coarse.h"
+
 #include "runtime/status.h"
-#include "vision/segment_cut.h"
 
 enum { LEAST_SIDE = 8 };
 
@@ -30,12 +31,16 @@ typedef struct two_scales {
     int axis, reach;
 } two_scales;
 
-/* A thin stroke of an object would fall between the samples, so any in the cell counts. */
+/*
+ * A thin stroke would fall between the samples, so any in the cell counts. But not the outside of a
+ * box or a lasso, which would then eat into the object.
+ */
 static void pool_seeds(void *context, span row, piece_sums *sums)
 {
     const two_scales *self = context;
     const int64_t *size = view_of(self->fine)->size, factor = self->factor;
     uint8_t *pooled = self->to + index_of(view_of(self->coarse)->size, row.at);
+    const uint8_t ignored = is_framed(self->fine) ? HPGC_BACKGROUND : HPGC_UNMARKED;
     box cells;
     (void)sums;
     FOR_EACH_AXIS (axis) {
@@ -50,8 +55,8 @@ static void pool_seeds(void *context, span row, piece_sums *sums)
         uint8_t all = 0;
         for (int64_t x = 0; x < line.length; x++)
             all |= seeds[x];
-        for (int64_t x = 0; all > HPGC_BACKGROUND && x < line.length; x++)
-            if (seeds[x] > HPGC_BACKGROUND)
+        for (int64_t x = 0; all > ignored && x < line.length; x++)
+            if (seeds[x] > ignored && seeds[x] > pooled[x / factor])
                 pooled[x / factor] = seeds[x];
     }
 }

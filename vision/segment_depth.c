@@ -4,7 +4,7 @@
  * the picture's mean one are free, so that shading and noise do not add up.
  */
 #include "runtime/status.h"
-#include "vision/segment_cut.h"
+#include "vision/segment_grabcut.h"
 
 enum { SCANS = 4 };
 

@@ -10,10 +10,11 @@
  * (after Lempitsky et al. 2009). A shallow pixel also pays to be object, which keeps the middle of
  * an unevenly lit wall with the wall.
  */
+#include "vision/segment_grabcut.h"
+
 #include <stdlib.h>
 
 #include "runtime/status.h"
-#include "vision/segment_cut.h"
 
 enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 6, SAMPLED = 2048, RIM_SHARE = 10, NEITHER = 2 };
 

@@ -3,7 +3,7 @@
 
 #include "runtime/options.h"
 #include "runtime/status.h"
-#include "vision/segment_cut.h"
+#include "vision/segment_grabcut.h"
 
 struct hpgc_scribbler {
     memory account;

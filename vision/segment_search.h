@@ -3,7 +3,7 @@
 #define HPGC_VISION_SEGMENT_SEARCH_H
 
 #include "energy/branch.h"
-#include "vision/segment_cut.h"
+#include "vision/segment_grabcut.h"
 
 /* A prior's tree over a part of the picture, in the unit of some terms, and with their arcs. */
 typedef struct prior_tree {

@@ -1,6 +1,6 @@
 /* The pieces of an object, found by joining its runs along x with those that touch them. */
 #include "runtime/status.h"
-#include "vision/segment_cut.h"
+#include "vision/segment_grabcut.h"
 
 static const double SPECK = 0.1; /* of the largest piece */
 

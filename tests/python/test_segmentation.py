@@ -89,6 +89,15 @@ def test_a_small_object_in_a_loose_box_stays_small():
         assert np.mean(hpgc.segment(picture, box=(10, 10, 130, 130)).mask != truth) < 0.001
 
 
+def test_a_constant_channel_changes_no_mixture():
+    image, _, seeds = scene()
+    asked = {"regional": "mixtures", "smoothness": 0.1}
+    plain = hpgc.segment(image // 8, seeds, **asked)
+    padded = hpgc.segment(np.dstack([image // 8, np.full(seeds.shape, 12)]), seeds, **asked)
+    assert np.array_equal(padded.labels, plain.labels)
+    assert padded.energy == pytest.approx(plain.energy, rel=1e-3)
+
+
 def test_textons_tell_stripes_apart():
     _, truth, seeds = scene((128, 128), 40)
     y, x = np.indices(truth.shape)

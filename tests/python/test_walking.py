@@ -96,6 +96,25 @@ def test_watersheds_are_kruskals_forest(shape, method):
     assert np.array_equal(labels.ravel() + 1, np.bincount(tree, seeds.ravel())[tree])
 
 
+@pytest.mark.parametrize("levels", [8, 3000])
+def test_a_watershed_of_whole_numbers_keeps_a_lightest_forest(levels):
+    picture, seeds = scene(SHAPES[0], noise=0.1)
+    picture = (picture * levels).round()
+    tails, heads, differences = edges_of(picture)
+    labels = hpgc.segment(picture, seeds, method="watershed").labels.ravel()
+    marked = np.flatnonzero(seeds)
+
+    def lightest(kept):
+        weights = np.r_[np.abs(differences[kept]) + 1, np.full(marked.size, 0.5)]
+        ends = np.r_[tails[kept], marked], np.r_[heads[kept], np.full(marked.size, seeds.size)]
+        forest = csgraph.minimum_spanning_tree(
+            sparse.csr_matrix((weights, ends), [seeds.size + 1] * 2)
+        )
+        return forest.nnz, forest.sum()
+
+    assert lightest(labels[tails] == labels[heads]) == lightest(slice(None))
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_flat_picture_is_split_between_its_seeds(method):
     seeds = np.zeros((7, 40), np.uint8)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/support/harness.h"
-#include "vision/segment_terms.h"
+#include "vision/segment_cut.h"
 
 typedef struct scene {
     hpgc_image picture;
@@ -158,6 +158,24 @@ TEST(flat_colour_with_few_seeds_has_finite_costs)
     }
 }
 
+TEST(thinning_loses_no_stroke)
+{
+    enum { SIDE = 40, FACTOR = 4 };
+    uint8_t seeds[SIDE][SIDE] = {[9][9] = HPGC_BACKGROUND, [30][21] = HPGC_OBJECT};
+    const hpgc_image picture = {2, {SIDE, SIDE}, 1, {seeds, HPGC_UINT8}};
+    segmentation task, coarse;
+    run call;
+    SUCCEEDS(hpgc_segmentation_check(&task, &picture, &(hpgc_segmenter){.seeds = picture.values}));
+    SUCCEEDS(hpgc_run_begin(&call, NULL, 1));
+    task.call = &call;
+    SUCCEEDS(hpgc_segmentation_open(&task));
+    SUCCEEDS(hpgc_coarsen(&task, 1, FACTOR, &coarse));
+    assert_true(coarse.seeded[HPGC_BACKGROUND] == 1 && coarse.seeded[HPGC_OBJECT] == 1);
+    hpgc_segmentation_close(&coarse);
+    hpgc_segmentation_close(&task);
+    hpgc_run_end(&call);
+}
+
 TEST(an_empty_class_is_named)
 {
     uint8_t values[81] = {0}, labels[81];
@@ -172,6 +190,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_colour_with_few_seeds_has_finite_costs),
+        cmocka_unit_test(thinning_loses_no_stroke),
         cmocka_unit_test(an_empty_class_is_named),
         cmocka_unit_test(slabs_give_the_capacities_and_the_labels_of_the_whole),
         cmocka_unit_test(strokes_keep_a_certified_flow_under_every_scheduler),
