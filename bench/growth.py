@@ -24,6 +24,12 @@ JOBS = {
     "segment": "segment left.png --seeds seeds.png -o out.png",
     "grabcut": "segment left.png --lasso lasso.png -o out.png",
     "random-walker": "segment left.png --seeds seeds.png -m random-walker -o out.png",
+    "classes": "segment left.png --seeds classes.png -o out.png",
+    "watershed": "segment left.png --seeds seeds.png -m watershed -o out.png",
+    "power-watershed": "segment left.png --seeds seeds.png -m power-watershed -o out.png",
+    "chan-vese": "segment left.png -m chan-vese -o out.png",
+    "colour-search": "segment left.png --lasso lasso.png -m colour-search -o out.png",
+    "shape": "segment figure.png --shapes shapes --scales 0.8,1.2 -o out.png",
     "denoise": "denoise noisy.png -o out.png",
     "distance": "distance lasso.png -o out.npy",
     "match": "match left.png template.png -o out.png",
@@ -49,7 +55,11 @@ def write_inputs(folder: Path, times: int) -> None:
     figure[60:380, 290:350] = figure[120:140, 200:440] = 255
     for name, values in (("left", left), ("right", right), ("noisy", noisy), ("seeds", seeds)):
         save(f"{name}.png", np.asarray(values))
+    seeds[425] = 3
+    save("classes.png", seeds)
     save("lasso.png", lasso)
+    (folder / "shapes").mkdir()
+    Image.fromarray(figure).save(folder / "shapes" / "cross.png")
     left.crop((300, 200, 364, 264)).save(folder / "template.png")
     Image.fromarray(np.pad(figure, ((0, 0), (0, WIDTH * (times - 1))))).save(folder / "figure.png")
 
@@ -78,7 +88,7 @@ def main(hpgc: Path, jobs: list[str]) -> None:
                 for folder in (usual, tenfold)
             )
             print(
-                f"{job:14}{small[0]:7.3f} s x {large[0] / small[0]:4.1f}"
+                f"{job:16}{small[0]:7.3f} s x {large[0] / small[0]:4.1f}"
                 f"{small[1]:7.0f} MB x {large[1] / small[1]:4.1f}",
                 flush=True,
             )

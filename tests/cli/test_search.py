@@ -1,5 +1,10 @@
 """hpgc segment, by branch-and-mincut."""
 
+import os
+import signal
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -32,6 +37,23 @@ def test_a_time_limit_gives_a_mask_and_the_gap(segment, photograph):
     assert not early["exact"]
     assert early["object_pixels"] > 0
     assert early["energy"] - early["gap"] <= best["energy"] <= early["energy"]
+
+
+def test_ctrl_c_keeps_the_older_mask(photograph):
+    Path("mask.png").write_text("precious")
+    reader, terminal = os.openpty()
+    words = "segment", photograph, "-m", "chan-vese", "-o", "mask.png", "--repeat", "10000"
+    with subprocess.Popen(
+        [os.environ["HPGC"], *words],
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        os.read(reader, 1)  # of the progress bar
+        process.send_signal(signal.SIGINT)
+    os.close(reader)
+    assert process.returncode == -signal.SIGINT
+    assert Path("mask.png").read_text() == "precious"
 
 
 def test_the_colour_search_is_never_above_grabcut(segment, photograph):
