@@ -101,9 +101,6 @@ hpgc_status hpgc_plan_matching(const hpgc_matching *asked, hpgc_matching *plan)
     plan->search.method = or_else(asked->search.method, HPGC_METHOD_EXPANSION);
     if (plan->search.method == HPGC_METHOD_EXPANSION)
         plan->search.cycles = or_else(asked->search.cycles, preset->search.cycles);
-    /* Flows repay their keep from cycle to cycle. From frame to frame, noise alone spoils them. */
-    if (plan->search.cycles == 1 && !asked->search.flow_budget)
-        plan->search.flow_budget = 1;
     plan->occlusions = or_else(asked->occlusions, preset->occlusions);
     plan->median = or_else(asked->median, preset->median);
     plan->subpixel = or_else(asked->subpixel, preset->subpixel);

@@ -139,6 +139,9 @@ hpgc_status hpgc_smooth_labels(matcher *self, hpgc_search search, hpgc_labeller 
     int32_t *labels = self->labels[self->reference];
     if (!warm && !search.start.data)
         search.start = (hpgc_array){labels, HPGC_INT32};
+    /* From frame to frame noise spoils the flows, so one cycle keeps only the latest label's. */
+    if (search.cycles == 1 && !search.flow_budget)
+        search.flow_budget = (size_t)self->pixels * 4 * sizeof(int16_t);
     hpgc_labelling found;
     TRY(hpgc_label_within(self->call, labeller, &model, &search, labels, &found));
     self->result.energy = found.energy.whole;
