@@ -2,7 +2,8 @@
  * The picture's distance transform gives each of the template's points its distance in one load,
  * and a strip of shifts side by side in one vector load. Scores only grow as points are added, so a
  * strip is dropped once none of its shifts can beat the best so far. To make that soon, the points
- * are shuffled, and a first round over a few of the rows finds a good bound.
+ * are shuffled, and a first round over a few of the rows finds a good bound. In the second, a band
+ * of rows is first tried as one, on the least of their distances, which no shift in it can beat.
  */
 #include <hpgc/match.h>
 
@@ -11,9 +12,11 @@
 #include "vision/transform.h"
 
 enum {
-    SHIFTS = 16,  /* in a strip */
-    GROUP = 16,   /* points between looks at the bound */
-    ROW_STEP = 8, /* between the rows of the first round */
+    SHIFTS = 16,   /* in a strip */
+    GROUP = 16,    /* points between looks at the bound */
+    ROW_STEP = 32, /* between the rows of the first round */
+    BAND = 8,      /* rows */
+    PIECE = 1 << 13,
 };
 
 static const double DEFAULT_CONTRAST = 0.15;
@@ -43,6 +46,7 @@ typedef struct search {
     hpgc_matcher asked;
     uint8_t *edges, *outline;
     float *distances;
+    float *floors; /* the least of each distance and of those below it in a band */
     int64_t *offsets, points;
     int64_t outliers; /* points that Hausdorff's score may leave out */
     bool first_round;
@@ -59,13 +63,13 @@ static void keep_better(placing *best, placing other)
  * For each shift, adds up the distances, or if `counting`, how many are over `limit`. Gives up,
  * returning false, once every sum is over `most`.
  */
-INLINE bool add_up(const search *self, int64_t at, bool counting, float limit, double most,
+INLINE bool add_up(const search *self, const float *origin, bool counting, float limit, double most,
                    double sums[SHIFTS])
 {
     for (int64_t first = 0; first < self->points; first += GROUP) {
         quad part[SHIFTS / 4] = {0};
         for (int64_t i = first; i < lesser(first + GROUP, self->points); i++) {
-            const float *distance = self->distances + at + self->offsets[i];
+            const float *distance = origin + self->offsets[i];
             UNROLLED
             for (ptrdiff_t k = 0; k < SHIFTS / 4; k++) {
                 quad four;
@@ -100,37 +104,69 @@ static float ranked_distance(const search *self, int64_t at)
     return found.value;
 }
 
-static void try_strip(const search *self, int64_t at, int64_t shifts, placing *best)
+/* Whether any shift of a strip may beat the best, on some distances. Sets `sums` if so. */
+static bool has_hope(const search *self, const float *distances, int64_t at, int64_t shifts,
+                     const placing *best, double sums[SHIFTS])
 {
-    double sums[SHIFTS];
     for (int k = 0; k < SHIFTS; k++)
         sums[k] = k < shifts ? 0 : INFINITY;
     /* A later shift has to be strictly better. */
     const bool later = at > best->at;
-    if (self->asked.score == HPGC_SCORE_CHAMFER) {
-        if (add_up(self, at, false, 0, later ? nextafter(best->cost, -1) : best->cost, sums))
-            for (int k = 0; k < shifts; k++)
-                keep_better(best, (placing){sums[k], at + k});
-        return;
-    }
+    if (self->asked.score == HPGC_SCORE_CHAMFER)
+        return add_up(self, distances + at, false, 0,
+                      later ? nextafter(best->cost, -1) : best->cost, sums);
     const float limit = later ? nextafterf((float)best->cost, -1) : (float)best->cost;
-    if (add_up(self, at, true, limit, (double)self->outliers, sums))
-        for (int k = 0; k < shifts; k++)
-            if (sums[k] <= (double)self->outliers)
-                keep_better(best, (placing){ranked_distance(self, at + k), at + k});
+    return add_up(self, distances + at, true, limit, (double)self->outliers, sums);
 }
 
-static void try_rows(void *context, int64_t first, int64_t end, int worker)
+static void try_strip(const search *self, int64_t at, int64_t shifts, placing *best)
+{
+    double sums[SHIFTS];
+    if (!has_hope(self, self->distances, at, shifts, best, sums))
+        return;
+    for (int k = 0; k < shifts; k++)
+        if (self->asked.score == HPGC_SCORE_CHAMFER)
+            keep_better(best, (placing){sums[k], at + k});
+        else if (sums[k] <= (double)self->outliers)
+            keep_better(best, (placing){ranked_distance(self, at + k), at + k});
+}
+
+static void try_band(void *context, int64_t first, int64_t end, int worker)
 {
     const search *self = context;
     const int64_t width = self->scene.size[X], shifts = width - self->pattern.size[X] + 1;
     const int64_t between_polls = divide_up(1 << 16, self->points) * SHIFTS;
-    for (int64_t y = first; y < end; y++)
-        for (int64_t x = 0; (y % ROW_STEP == 0) == self->first_round && x < shifts; x += SHIFTS) {
+    placing best = self->best[worker];
+    double sums[SHIFTS];
+    for (int64_t x = 0; x < shifts; x += SHIFTS) {
+        const int64_t count = lesser(SHIFTS, shifts - x);
+        int64_t rows = 1;
+        if (!self->first_round)
+            rows =
+                has_hope(self, self->floors, first * width + x, count, &best, sums) * (end - first);
+        for (int64_t y = first;; y++) {
             if (x % between_polls == 0 && hpgc_run_cancelled(self->call, worker))
                 return;
-            try_strip(self, y * width + x, lesser(SHIFTS, shifts - x), &self->best[worker]);
+            if (y == first + rows)
+                break;
+            try_strip(self, y * width + x, count, &best);
         }
+    }
+    self->best[worker] = best;
+}
+
+static void find_floors(void *context, int64_t first, int64_t end, int worker)
+{
+    const search *self = context;
+    float *restrict floors = self->floors;
+    (void)worker;
+    memcpy(floors + first, self->distances + first, (size_t)(end - first) * sizeof *floors);
+    for (int row = 1; row < BAND; row++) {
+        const int64_t below = row * self->scene.size[X];
+        for (int64_t i = first; i < lesser(end, self->scene.pixels - below); i++)
+            floors[i] =
+                self->distances[i + below] < floors[i] ? self->distances[i + below] : floors[i];
+    }
 }
 
 static void cap_distances(void *context, int64_t first, int64_t end, int worker)
@@ -149,9 +185,10 @@ static hpgc_status measure_scene(run *call, search *self)
                                    {self->scene.size[X], ENVELOPE_PARABOLA, 1}};
     TRY(hpgc_transform(call, &(transform){2, axes, HPGC_FLOAT32, self->distances, .root = true,
                                           .mask = self->edges, .to_nonzero = true}));
-    if (self->asked.truncation == 0)
-        return HPGC_OK;
-    return hpgc_run_ranges(call, "cap", self->scene.pixels, 1 << 15, cap_distances, self);
+    if (self->asked.truncation > 0)
+        TRY(hpgc_run_ranges(call, "cap", self->scene.pixels, PIECE, cap_distances, self));
+    TRY(ALLOCATE(call->account, self->scene.pixels + SHIFTS, self->floors));
+    return hpgc_run_ranges(call, "floors", self->scene.pixels, PIECE, find_floors, self);
 }
 
 static hpgc_status list_points(run *call, search *self)
@@ -189,15 +226,14 @@ static hpgc_status find_both_edges(run *call, search *self)
     return HPGC_OK;
 }
 
-/* A float for each pixel is held as grey, and later as a distance. Detection takes another. */
+/* The edges, the outline, and the distances with their floors. Finding the edges takes no more. */
 static double least_bytes(const search *self)
 {
     const memory *account = self->call->account;
     const size_t pixels = (size_t)self->scene.pixels;
-    const size_t floats = self->asked.edges == HPGC_EDGES_DETECT ? 2 : 1;
     return (double)(hpgc_footprint(account, pixels) +
                     hpgc_footprint(account, (size_t)self->pattern.pixels) +
-                    floats * hpgc_footprint(account, pixels * sizeof(float)));
+                    2 * hpgc_footprint(account, pixels * sizeof(float)));
 }
 
 static hpgc_status find_best(run *call, search *self, placing *best)
@@ -214,7 +250,7 @@ static hpgc_status find_best(run *call, search *self, placing *best)
         for (int worker = 0; worker < call->workers; worker++)
             self->best[worker] = *best;
         TRY(hpgc_run_ranges(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
-                            ROW_STEP, try_rows, self));
+                            round ? BAND : ROW_STEP, try_band, self));
         for (int worker = 0; worker < call->workers; worker++)
             keep_better(best, self->best[worker]);
     }
@@ -263,7 +299,8 @@ hpgc_status hpgc_match(const hpgc_image *scene, const hpgc_image *pattern,
         if (outline)
             memcpy(outline, self.outline, (size_t)self.pattern.pixels);
     }
-    void *blocks[] = {self.edges, self.outline, self.distances, self.offsets, self.best};
+    void *blocks[] = {self.edges,  self.outline, self.distances,
+                      self.floors, self.offsets, self.best};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         hpgc_release(blocks[i]);
     hpgc_run_end(&call);

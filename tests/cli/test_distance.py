@@ -82,4 +82,4 @@ def test_a_match_says_what_it_needs_before_it_starts(hpgc, root, edges):
     job = "match", path, "piece.png", "--edges", edges, "--threads=1", "--memory-limit"
     need = int(re.search(r"needs at least (\d+)", hpgc.error(*job, 1))[1])
     assert "needs at least" in hpgc.error(*job, need - 1)
-    assert hpgc.json(*job, 2 * need)["points"]
+    assert hpgc.json(*job, need * 5 // 4)["points"]
