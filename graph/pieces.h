@@ -19,7 +19,7 @@ INLINE void add_piece_sums(piece_sums *sums, piece_sums term)
     sums->count += term.count;
 }
 
-/* Adds to `sums`. The piece starts at multiples of SOLVER_ALIGNMENT, and its rows are strips. */
+/* Adds to `sums`. The piece's rows are strips, and it starts on a tile: see SOLVER_ALIGNMENT. */
 typedef void piece_function(void *context, const box *piece, piece_sums *sums);
 
 /* The order of additions depends on `size` alone, not on the workers. `sums` may be NULL. */

@@ -5,6 +5,7 @@
  */
 #include "kernels/disparity.h"
 
+#define NARROW_VECTORS /* a pixel often has no more than 16 labels */
 #include "kernels/simd.h"
 
 typedef uint16_t vector_u16 __attribute__((vector_size(sizeof(vector))));

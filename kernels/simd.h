@@ -15,8 +15,7 @@
 #include <arm_neon.h>
 #endif
 
-/* Activity is sparse, so more than 16 lanes would mostly idle. */
-#if defined(__AVX512BW__) && LANE_BITS > 16
+#if defined(__AVX512BW__) && !defined(NARROW_VECTORS)
 #define VECTOR_BITS 512
 #elif defined(__AVX2__)
 #define VECTOR_BITS 256
@@ -100,6 +99,8 @@ INLINE vector lowered(vector value, lane amount)
 {
 #if VECTOR_BITS == 256 && LANE_BITS == 16
     return (vector)_mm256_subs_epu16((native)value, (native)splat(amount));
+#elif VECTOR_BITS == 512 && LANE_BITS == 16
+    return (vector)_mm512_subs_epu16((native)value, (native)splat(amount));
 #else
     return maximum(value - amount, ZERO);
 #endif

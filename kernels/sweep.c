@@ -31,12 +31,10 @@ enum {
     PASSES = 4,
     /* A front that ran further ahead would enter the next region sideways, and be overtaken. */
     RELAX_PASSES = 2,
+    RELAX_STEPS = 4, /* in a visit: the height of the larger tiles */
     /* With many directions the excess is mostly gone after a few, so testing for that pays. */
     SKIP_EMPTY_PUSHES = NEIGHBOURS > 8,
-    /*
-     * A short visit waits for the one before, so in 2D a pass takes turns in the halves of its
-     * list.
-     */
+    /* A short visit waits for the one before, so in 2D a pass alternates between two halves. */
     STREAMS = 1 + (NEIGHBOURS == 4 || NEIGHBOURS == 8),
 };
 
@@ -168,9 +166,7 @@ INLINE void discharge(tile t, sweep_work *work)
     const vector closeness = lowered(look_around(t, around), 1) | deficit_closeness(excess);
     copy_residuals(residual, t.residual);
 
-    /*
-     * What arrives from one direction can leave in the next, which saves a quarter of the visits.
-     */
+    /* What arrives from one direction can leave in the next: a quarter fewer visits. */
     spill spilled = {{{{{0}}}}};
     FOR_EACH_DIRECTION (k) {
         const vector amount = minimum(maximum(excess, ZERO), residual[k] & (around[k] > closeness));
@@ -200,9 +196,8 @@ INLINE void reset(tile t, sweep_work *work)
 }
 
 /*
- * One step for each lane across the tile lets a front cross it in one visit, in time with the
- * fronts elsewhere. With fewer, fronts overtake each other and tiles are visited ten times as
- * often.
+ * A front must advance as far in a visit whichever way it runs, and no further than into the next
+ * tile. Otherwise fronts overtake each other, and tiles are visited up to ten times as often.
  */
 INLINE void relax(tile t, sweep_work *work)
 {
@@ -215,8 +210,9 @@ INLINE void relax(tile t, sweep_work *work)
         *t.mark = mark | mark_if(overlap(has_excess, offer), ACTIVE);
         return;
     }
+    const int64_t steps = lesser(extent(X), RELAX_STEPS);
     UNROLLED
-    for (int i = 1; i < extent(X); i++) {
+    for (int i = 1; i < steps; i++) {
         vector best = ZERO;
         FOR_EACH_DIRECTION (k)
             best = maximum(best, gated(gather_inside(closeness, k), t.residual[k]));
@@ -298,15 +294,23 @@ INLINE void sever(tile t, sweep_work *work)
         t.residual[k] &= (around[k] == 0) == (t.own->closeness == 0);
 }
 
+INLINE void prefetch_bytes(const void *start, size_t bytes)
+{
+    UNROLLED
+    for (size_t byte = 0; byte < bytes; byte += CACHE_LINE)
+        __builtin_prefetch((const char *)start + byte);
+}
+
+/* The tile, and what a visit uses of the two neighbours that are furthest off in memory. */
 INLINE void prefetch(tile t)
 {
     const ptrdiff_t far = dimensions_of(NEIGHBOURS) == 3 ? t.apart.z : t.apart.y;
-    __builtin_prefetch(t.own);
-    __builtin_prefetch(t.own + far);
-    __builtin_prefetch(t.own - far);
-    UNROLLED
-    for (size_t byte = 0; byte < NEIGHBOURS * sizeof(vector); byte += CACHE_LINE)
-        __builtin_prefetch((const char *)t.residual + byte);
+    prefetch_bytes(t.own, sizeof *t.own);
+    prefetch_bytes(t.own + far, sizeof *t.own);
+    prefetch_bytes(t.own - far, sizeof *t.own);
+    prefetch_bytes(t.residual, NEIGHBOURS * sizeof(vector));
+    __builtin_prefetch(t.residual + far * NEIGHBOURS);
+    __builtin_prefetch(t.residual - far * NEIGHBOURS + opposite(0));
 }
 
 INLINE sweep_work sweep(const tile_grid *shared, const box *region, int32_t *list, int which,

@@ -1,7 +1,7 @@
 /*
- * A tile is one vector of nodes, as nearly square as its lanes allow: 4x4 or 4x2x2 with 16 lanes.
+ * A tile is one vector of nodes, as nearly square as its lanes allow: 8x4 or 4x4x2 with 32 lanes.
  * A front of flow crosses a square tile in a few steps whichever way it runs, where it would take
- * 16 to cross a piece of a row lengthwise, with one lane busy.
+ * 32 to cross a piece of a row lengthwise, with one lane busy.
  *
  * This file moves values between neighbouring nodes, within a tile and across its faces. Directions
  * are always constants, so each function folds to a few shifts.
@@ -27,7 +27,9 @@ INLINE int pitch(int axis)
 
 INLINE vector lane_numbers(void)
 {
-    static const lane numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const lane numbers[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                     11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                     22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     return load_vector(numbers);
 }
 
@@ -57,6 +59,15 @@ INLINE vector slide(vector own, vector next, int axis, int sign)
         return (vector)_mm256_alignr_epi8((__m256i)up, (__m256i)down, 8);
     if (group == 256 && drop == 128)
         return (vector)_mm256_permute2x128_si256((__m256i)down, (__m256i)up, 0x21);
+#elif VECTOR_BITS == 512
+    if (group == 128 && drop == 16)
+        return (vector)_mm512_alignr_epi8((__m512i)up, (__m512i)down, 2);
+    if (group == 128 && drop == 112)
+        return (vector)_mm512_alignr_epi8((__m512i)up, (__m512i)down, 14);
+    if (group == 512 && drop == 128)
+        return (vector)_mm512_alignr_epi64((__m512i)up, (__m512i)down, 2);
+    if (group == 512 && drop == 384)
+        return (vector)_mm512_alignr_epi64((__m512i)up, (__m512i)down, 6);
 #endif
     const lane wrap = (lane)(LANES - sign * pitch(axis) * extent(axis));
     return shuffled(own, next,

@@ -26,7 +26,7 @@ typedef struct solver_shape {
     bool rescue;             /* hand over to push-relabel if the trees make slow progress */
 } solver_shape;
 
-/* Every kernel's tiles fit a whole number of times in this many nodes along each axis. */
+/* Every kernel's tiles fit a whole number of times in this many rows or slices, and in a strip. */
 enum { SOLVER_ALIGNMENT = 4 };
 
 typedef struct solver solver;
