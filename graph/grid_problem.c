@@ -1,7 +1,6 @@
 #include "graph/grid_problem.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "runtime/status.h"
@@ -158,13 +157,14 @@ static hpgc_status load(problem *base, run *call, intake *found)
     return HPGC_OK;
 }
 
-static double sample_arcs(const problem *base)
+static capacity_sample take_sample(const problem *base)
 {
-    double greatest = 0;
+    const grid_problem *self = (const grid_problem *)base;
+    capacity_sample seen = {0};
     for (int k = 0; k < base->shape.neighbours; k++)
-        greatest = fmax(greatest, hpgc_sample_plane(base, &((const grid_problem *)base)->arcs[k],
-                                                    base->shape.size));
-    return greatest;
+        hpgc_sample_plane(base->strips, &self->arcs[k], base->shape.size, true, &seen);
+    hpgc_sample_terminals(base, &seen);
+    return seen;
 }
 
 static void cost_piece(void *context, const box *piece, piece_sums *sums)
@@ -232,7 +232,7 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
 }
 
 static const problem_class GRID = {
-    load,       NULL,      check_arcs,    sample_arcs,   cost_piece,
+    load,       NULL,      check_arcs,    take_sample,   cost_piece,
     read_edges, find_arcs, hpgc_read_cut, hpgc_cut_cost, hpgc_certify_flow};
 
 hpgc_status hpgc_count_nodes(const hpgc_lattice *lattice, int64_t size[AXES], int64_t *nodes)

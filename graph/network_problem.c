@@ -197,11 +197,14 @@ static void release(problem *base)
     hpgc_release(self->arcs.data);
 }
 
-static double sample_arcs(const problem *base)
+static capacity_sample take_sample(const problem *base)
 {
     const network_problem *self = (const network_problem *)base;
-    return fmax(hpgc_sample_plane(base, &self->forth, self->edges),
-                hpgc_sample_plane(base, &self->back, self->edges));
+    capacity_sample seen = {0};
+    hpgc_sample_plane(base->strips, &self->forth, self->edges, true, &seen);
+    hpgc_sample_plane(base->strips, &self->back, self->edges, true, &seen);
+    hpgc_sample_terminals(base, &seen);
+    return seen;
 }
 
 static void cost_edges(void *context, const box *piece, piece_sums *sums)
@@ -248,7 +251,7 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
     }
 }
 
-static const problem_class NETWORK = {load,          release,          check_arcs, sample_arcs,
+static const problem_class NETWORK = {load,          release,          check_arcs, take_sample,
                                       cost_edges,    read_edges,       find_arcs,  hpgc_read_cut,
                                       hpgc_cut_cost, hpgc_certify_flow};
 

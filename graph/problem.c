@@ -88,36 +88,10 @@ hpgc_status hpgc_check_terminals(const problem *self)
     return HPGC_OK;
 }
 
-span hpgc_row_to_sample(const int64_t size[AXES], int index)
+void hpgc_sample_terminals(const problem *self, capacity_sample *seen)
 {
-    enum { SAMPLES = 16, SAMPLE_LENGTH = 256 };
-    const int64_t count = size[X] * size[Y] * size[Z];
-    const int64_t samples = lesser(SAMPLES, divide_up(count, SAMPLE_LENGTH));
-    if (index >= samples)
-        return (span){{0}};
-    span row = span_of_node(size, share(count, 2 * index + 1, 2 * samples));
-    row.length = lesser(SAMPLE_LENGTH, size[X]);
-    row.at[X] = lesser(row.at[X], size[X] - row.length);
-    return row;
-}
-
-double hpgc_greatest_finite(const problem *self, const plane *values, span row)
-{
-    double sample[STRIP_LENGTH], greatest = 0;
-    read_reals(self, values, row, sample);
-    for (int i = 0; i < row.length; i++)
-        if (sample[i] > greatest && isfinite(sample[i]))
-            greatest = sample[i];
-    return greatest;
-}
-
-double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES])
-{
-    double greatest = 0;
-    span row;
-    for (int i = 0; (row = hpgc_row_to_sample(size, i)).length; i++)
-        greatest = fmax(greatest, hpgc_greatest_finite(self, values, row));
-    return greatest;
+    hpgc_sample_plane(self->strips, &self->source, self->shape.size, false, seen);
+    hpgc_sample_plane(self->strips, &self->sink, self->shape.size, false, seen);
 }
 
 static void read_piece(void *context, const box *piece, piece_sums *sums)

@@ -10,7 +10,7 @@
 #include <hpgc/cut.h>
 
 #include "graph/pieces.h"
-#include "graph/plane.h"
+#include "graph/sample.h"
 #include "schedulers/solver.h"
 
 typedef struct problem problem;
@@ -49,8 +49,7 @@ typedef struct problem_class {
     void (*release)(problem *self);
     /* Fails with a message that names the first bad arc, if there is one. */
     hpgc_status (*check_arcs)(const problem *self);
-    /* The greatest finite capacity in a sample of the arcs. */
-    double (*sample_arcs)(const problem *self);
+    capacity_sample (*take_sample)(const problem *self);
     /* Given a labelling and a piece of `arc_space`, adds up the arcs from label 0 to label 1. */
     piece_function *cost_arcs;
     /* Reads at least one edge, from `first` on. */
@@ -102,12 +101,7 @@ void hpgc_load_terminals(const problem *self, const box *piece, piece_sums *sums
 /* Fails with a message that names the first node with bad terminal capacities, if there is one. */
 hpgc_status hpgc_check_terminals(const problem *self);
 
-/* One of a few rows, evenly spread over an array. Past the last it is empty. */
-span hpgc_row_to_sample(const int64_t size[AXES], int index);
-double hpgc_greatest_finite(const problem *self, const plane *values, span row);
-
-/* The greatest finite value in those rows of a plane. */
-double hpgc_sample_plane(const problem *self, const plane *values, const int64_t size[AXES]);
+void hpgc_sample_terminals(const problem *self, capacity_sample *seen);
 
 /* Adds the capacities in a strip for which `cut` is not 0. */
 void hpgc_add_cut(const problem *self, const strip *capacities, const uint8_t *cut, amount *cost);

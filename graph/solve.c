@@ -34,6 +34,11 @@ static int bits_in(total value)
     return bits;
 }
 
+static bool is_exact(const problem *self)
+{
+    return self->shape.scheduler != HPGC_SCHEDULER_PARTITIONED;
+}
+
 static precision integer_rule(int lane_bits)
 {
     return (precision){lane_bits, false, 0, excess_ceiling(lane_bits)};
@@ -54,19 +59,39 @@ static precision real_rule(const problem *self, int lane_bits, double largest)
     return (precision){lane_bits, true, room_bits - magnitude - !fits, ceiling};
 }
 
-static precision first_rule(const problem *self)
+/* The lanes that reals are expected to reach their tolerance in. */
+static int usual_lane_bits(const problem *self)
+{
+    return (int)greater(self->widest == HPGC_FLOAT32 ? 32 : 64, self->least_lane_bits);
+}
+
+/* Reals that look like whole numbers, or halves or the like, need no more lanes than integers. */
+static precision rule_from(const problem *self, int lane_bits)
 {
     if (!is_real(self->widest))
-        return integer_rule((int)greater(16, self->least_lane_bits));
-    const int lane_bits = self->widest == HPGC_FLOAT32 ? 32 : 64;
-    return real_rule(self, (int)greater(lane_bits, self->least_lane_bits),
-                     self->class->sample_arcs(self));
+        return integer_rule(lane_bits);
+    const capacity_sample seen = self->class->take_sample(self);
+    const int usual = usual_lane_bits(self), fraction_bits = (int)seen.fraction_bits;
+    const bool checked = is_exact(self); /* so that a misleading sample is found out */
+    for (; checked && lane_bits < usual && fraction_bits <= MOST_FRACTION_BITS; lane_bits *= 2) {
+        const precision rule = real_rule(self, lane_bits, seen.greatest_arc);
+        if (seen.greatest_arc > 0 && rule.exponent >= fraction_bits)
+            return (precision){lane_bits, true, fraction_bits, rule.ceiling};
+    }
+    return real_rule(self, (int)greater(lane_bits, usual), seen.greatest_arc);
+}
+
+static precision first_rule(const problem *self)
+{
+    return rule_from(self, (int)greater(16, self->least_lane_bits));
 }
 
 static void make_room(problem *self, const intake *found)
 {
     precision *rule = &self->rule;
-    if (rule->real) {
+    if (rule->real && rule->lane_bits < usual_lane_bits(self)) {
+        *rule = rule_from(self, 2 * rule->lane_bits);
+    } else if (rule->real) {
         const int bits = bits_in(found->demand / excess_ceiling(rule->lane_bits));
         rule->ceiling >>= bits;
         rule->exponent -= bits;
@@ -75,13 +100,6 @@ static void make_room(problem *self, const intake *found)
     } else {
         *rule = integer_rule(found->peak < (uint64_t)excess_ceiling(32) ? 2 * rule->lane_bits : 64);
     }
-}
-
-static void widen(problem *self)
-{
-    const int lane_bits = 2 * self->rule.lane_bits;
-    self->rule = self->rule.real ? real_rule(self, lane_bits, self->class->sample_arcs(self))
-                                 : integer_rule(lane_bits);
 }
 
 static hpgc_status explain_bad_input(const problem *self)
@@ -112,7 +130,7 @@ static hpgc_status find_flow(attempt *now)
         TRY(self->solver->class->solve(self->solver, now->call));
         if (!self->solver->gave_up)
             return HPGC_OK;
-        widen(self);
+        self->rule = rule_from(self, 2 * self->rule.lane_bits);
     }
 }
 
@@ -125,11 +143,6 @@ hpgc_status hpgc_find_flow(problem *self, run *call)
 static bool fits(total value)
 {
     return value >= INT64_MIN && value < HPGC_INFINITE;
-}
-
-static bool is_exact(const problem *self)
-{
-    return self->shape.scheduler != HPGC_SCHEDULER_PARTITIONED;
 }
 
 /* Whether the flow is sure to be the cut's cost, and to fit, so that nothing can fail any more. */

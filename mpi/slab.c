@@ -1,7 +1,5 @@
 #include "mpi/slab.h"
 
-#include <math.h>
-
 #include "runtime/status.h"
 
 static hpgc_status fill_window(const window *part, void *peaks, piece_sums *sums)
@@ -42,7 +40,7 @@ static hpgc_status check_capacities(const problem *base)
     return hpgc_for_windows((const slab_problem *)base, check_window, NULL, &(piece_sums){0});
 }
 
-static double sample_arcs(const problem *base)
+static capacity_sample sample_of(const problem *base)
 {
     return ((const slab_problem *)base)->sample;
 }
@@ -92,7 +90,7 @@ static hpgc_status cut_cost(const problem *base, run *call, const uint8_t *label
 static const problem_class SLAB = {load,
                                    release,
                                    check_capacities,
-                                   sample_arcs,
+                                   sample_of,
                                    .read_cut = read_cut,
                                    .cut_cost = cut_cost,
                                    .certify = hpgc_certify_slabs};
@@ -102,6 +100,7 @@ static hpgc_status take_sample(slab_problem *self)
 {
     const problem *base = &self->base;
     const int axis = base->dimensions - 1;
+    capacity_sample *seen = &self->sample;
     span row;
     for (int i = 0; (row = hpgc_row_to_sample(self->whole, i)).length; i++) {
         const int64_t slice = row.at[axis] - base->first_slice;
@@ -111,9 +110,11 @@ static hpgc_status take_sample(slab_problem *self)
         TRY(hpgc_open_window(self, slice, 1, &part));
         row.at[axis] = 0;
         for (int k = 0; k < base->shape.neighbours; k++)
-            self->sample = fmax(self->sample, hpgc_greatest_finite(base, &part.grid.arcs[k], row));
+            hpgc_sample_strip(base->strips, strip_of(&part.grid.arcs[k], row), true, seen);
+        hpgc_sample_strip(base->strips, strip_of(&part.grid.base.source, row), false, seen);
+        hpgc_sample_strip(base->strips, strip_of(&part.grid.base.sink, row), false, seen);
     }
-    return hpgc_combine(self->ranks, &self->sample, 1, MPI_DOUBLE, MPI_MAX);
+    return hpgc_combine(self->ranks, seen, sizeof *seen / sizeof(double), MPI_DOUBLE, MPI_MAX);
 }
 
 hpgc_status hpgc_slab_problem_init(slab_problem *self, const hpgc_slab *given, party *ranks,

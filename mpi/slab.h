@@ -14,7 +14,7 @@ typedef struct slab_problem {
     party *ranks; /* those that have slices */
     run *call;
     int64_t whole[AXES]; /* the size of the grid */
-    double sample;       /* of its arcs */
+    capacity_sample sample;
     faces borders;
 } slab_problem;
 

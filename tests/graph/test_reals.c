@@ -62,6 +62,42 @@ TEST(labels_and_flow_are_the_same_bytes_on_any_threads_and_scheduler)
     }
 }
 
+static model grid_of_multiples(int unit_bits, hpgc_type type)
+{
+    const recipe how = {DENSE, type, 200, 500, false, unit_bits, unit_bits, .dyadic = true};
+    return random_grid((hpgc_lattice){2, {70, 90}, 4}, how);
+}
+
+TEST(reals_with_short_fractions_take_narrow_lanes)
+{
+    for (int round = 0; begin_round(round, 8); round++) {
+        const model graph = grid_of_multiples(round % 4 < 2 ? 0 : -3, HPGC_FLOAT32 + round % 2);
+        const answer right = solve_by_dinic(&graph);
+        const hpgc_grid grid = grid_of(&graph, PLAIN);
+        uint8_t *labels = scratch(graph.nodes, 1);
+        hpgc_cut cut;
+        SUCCEEDS(hpgc_cut_grid(&grid, NULL, labels, &cut));
+        assert_int_equal(cut.lane_bits, 16);
+        assert_true(cut.real_flow == right.minimum + right.paid);
+        expect_labels(labels, right.smallest, graph.nodes);
+    }
+}
+
+TEST(fractions_and_large_arcs_that_the_sample_missed_still_count)
+{
+    for (int round = 0; begin_round(round, 8); round++) {
+        model graph = grid_of_multiples(0, HPGC_FLOAT32 + round % 2);
+        for (model_edge *edge = graph.edge; edge < graph.edge + graph.edges; edge++)
+            if (edge->tail < edge->head && edge->head < 90)
+                edge->forth = edge->back = round % 4 < 2 ? 0.75 : 1e5;
+        for (int64_t v = 0; v < 90; v++)
+            (v % 2 ? graph.source : graph.sink)[v] = 1e6;
+        const answer right = solve_by_dinic(&graph);
+        const hpgc_grid grid = grid_of(&graph, PLAIN);
+        expect_grid_cut(&graph, &right, &grid, any_options(HPGC_SCHEDULER_AUTO));
+    }
+}
+
 TEST(the_extremes_of_a_double_are_cut)
 {
     static const cost NARROW[] = {0x1p-1074L, DBL_MIN, 1, DBL_MAX / 4, DBL_MAX};
@@ -94,6 +130,8 @@ int main(void)
         cmocka_unit_test(grids_are_within_the_tolerance_at_any_spread_of_magnitudes),
         cmocka_unit_test(networks_are_within_the_tolerance_at_any_spread_of_magnitudes),
         cmocka_unit_test(labels_and_flow_are_the_same_bytes_on_any_threads_and_scheduler),
+        cmocka_unit_test(reals_with_short_fractions_take_narrow_lanes),
+        cmocka_unit_test(fractions_and_large_arcs_that_the_sample_missed_still_count),
         cmocka_unit_test(the_extremes_of_a_double_are_cut),
         cmocka_unit_test(a_cut_that_costs_more_than_a_double_holds_overflows),
     };

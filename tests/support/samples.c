@@ -26,6 +26,14 @@ recipe any_recipe(int degree)
 recipe any_real_recipe(void)
 {
     const bool single = chance(50);
+    if (chance(20)) { /* these take the lanes of integers, or only just do not */
+        recipe how = any_recipe(4);
+        how.type = single ? HPGC_FLOAT32 : HPGC_FLOAT64;
+        how.low_bits = (int)between(-9, 0);
+        how.high_bits = how.low_bits + chance(50);
+        how.dyadic = true;
+        return how;
+    }
     const int lowest = single ? -149 : -1074, highest = single ? 100 : 960;
     const int spreads[] = {0, 0, 10, 40, 100, highest - lowest};
     const int spread = ONE_OF(spreads);
@@ -46,7 +54,8 @@ static cost draw(const recipe *how, int64_t low, int64_t peak)
     const cost whole = how->kind == BRIM && chance(80) ? peak : between(low, peak);
     if (how->type == HPGC_INT64)
         return whole;
-    const cost real = ldexpl(whole / 0.7L, (int)between(how->low_bits, how->high_bits));
+    const cost real =
+        ldexpl(whole / (how->dyadic ? 1 : 0.7L), (int)between(how->low_bits, how->high_bits));
     return how->type == HPGC_FLOAT32 ? (float)real : (double)real;
 }
 

@@ -20,6 +20,7 @@ typedef struct recipe {
     int64_t arc_peak, terminal_peak;
     bool negative;           /* terminal capacities may be */
     int low_bits, high_bits; /* reals are multiplied by a power of two in this range */
+    bool dyadic;             /* and are whole numbers before that */
 } recipe;
 
 /* Integers of any flavour. Their peaks are small, or at the edge of a lane width for `degree`. */
