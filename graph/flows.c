@@ -54,6 +54,7 @@ static hpgc_status solve_derived(derivation *self)
         TRY(hpgc_graph_set_terminals(self->derived, v, self->excesses[v], 0));
     }
     TRY(hpgc_graph_prepare(self->derived, &self->call));
+    self->derived->found.chosen->shape.anchored = true;
     return hpgc_find_flow(self->derived->found.chosen, &self->call);
 }
 

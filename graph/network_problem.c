@@ -1,16 +1,47 @@
 #include "graph/network_problem.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "runtime/status.h"
-#include "schedulers/merging.h"
 
 void hpgc_read_ends(const network_problem *self, span edges, int64_t *tails, int64_t *heads)
 {
     const strip from = strip_of(&self->tails, edges), to = strip_of(&self->heads, edges);
     self->base.strips->integers(&from, tails);
     self->base.strips->integers(&to, heads);
+}
+
+uint64_t hpgc_read_capacities(const network_problem *self, span edges, lanes *forth, lanes *back)
+{
+    const problem *base = &self->base;
+    const strip there = strip_of(&self->forth, edges), home = strip_of(&self->back, edges);
+    const uint64_t first = base->strips->arcs(&there, &base->rule, forth);
+    const uint64_t second = base->strips->arcs(&home, &base->rule, back);
+    return first > second ? first : second;
+}
+
+typedef struct edge_job {
+    run *call;
+    int64_t edges;
+    edge_visitor *visit;
+    void *context;
+} edge_job;
+
+static void visit_batch(void *context, int32_t index, int worker)
+{
+    const edge_job *self = context;
+    const int batches = batches_for(self->call);
+    const int64_t end = share(self->edges, index + 1, batches);
+    for (int64_t first = share(self->edges, index, batches);
+         first < end && !hpgc_run_cancelled(self->call, worker); first += STRIP_LENGTH)
+        self->visit(self->context, index, (span){{first, 0, 0}, lesser(STRIP_LENGTH, end - first)});
+}
+
+hpgc_status hpgc_for_edge_batches(const network_problem *self, run *call, const char *name,
+                                  edge_visitor *visit, void *context)
+{
+    edge_job shared = {call, self->edges[X], visit, context};
+    return hpgc_run_job(call, &(job){name, visit_batch, &shared, batches_for(call)});
 }
 
 static void count_bad_ends(void *context, const box *piece, piece_sums *sums)
@@ -59,133 +90,6 @@ static hpgc_status check_arcs(const problem *base)
                             edges.at[X] + i, forth.real[i], back.real[i]);
     }
     return HPGC_OK;
-}
-
-static const forest *forest_of(const network_problem *self)
-{
-    return &((const merger *)self->base.solver)->graph;
-}
-
-/* A strip of edges, by the solver's numbers of their ends. */
-typedef struct placed_edges {
-    edge_strip strip;
-    int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
-} placed_edges;
-
-static void read_placed(const network_problem *self, span edges, placed_edges *out)
-{
-    hpgc_read_ends(self, edges, out->tails, out->heads);
-    out->strip = (edge_strip){out->tails, out->heads, (int)edges.length};
-    for (int i = 0; self->place && i < edges.length; i++) {
-        out->tails[i] = self->place[out->tails[i]];
-        out->heads[i] = self->place[out->heads[i]];
-    }
-}
-
-static uint64_t read_capacities(const network_problem *self, span edges, lanes *forth, lanes *back)
-{
-    const problem *base = &self->base;
-    const strip there = strip_of(&self->forth, edges), home = strip_of(&self->back, edges);
-    const uint64_t first = base->strips->arcs(&there, &base->rule, forth);
-    const uint64_t second = base->strips->arcs(&home, &base->rule, back);
-    return first > second ? first : second;
-}
-
-typedef struct measuring {
-    const network_problem *self;
-    _Atomic uint64_t peak;
-} measuring;
-
-static void measure_edges(void *context, const box *piece, piece_sums *sums)
-{
-    measuring *shared = context;
-    lanes unused;
-    (void)sums;
-    raise_peak(&shared->peak, read_capacities(shared->self, first_row(piece), &unused, &unused));
-}
-
-static hpgc_status link_edges(network_problem *self, run *call)
-{
-    const forest *graph = forest_of(self);
-    placed_edges placed;
-    FOR_EACH_STRIP (edges, self->edges) {
-        read_placed(self, edges, &placed);
-        self->links->count(graph, &placed.strip);
-        TRY(hpgc_run_poll(call));
-    }
-    self->base.degree = greater(1, self->links->allot(graph));
-    lanes forth, back;
-    int64_t arcs[STRIP_LENGTH];
-    FOR_EACH_STRIP (edges, self->edges) {
-        read_placed(self, edges, &placed);
-        read_capacities(self, edges, &forth, &back);
-        self->links->place(graph, &placed.strip, &forth, &back, arcs);
-        for (int i = 0; self->arcs.data && i < edges.length; i++)
-            column_set(&self->arcs, edges.at[X] + i, (number){arcs[i]});
-        TRY(hpgc_run_poll(call));
-    }
-    return HPGC_OK;
-}
-
-/* The bound from the greatest arc and degree is usually low enough, and costs nothing. */
-static hpgc_status find_demand(const network_problem *self, run *call, uint64_t peak, total *demand)
-{
-    const problem *base = &self->base;
-    *demand = (total)base->degree * lesser((int64_t)peak, base->rule.ceiling);
-    if (*demand < excess_ceiling(base->rule.lane_bits))
-        return HPGC_OK;
-    *demand = 0;
-    FOR_EACH_STRIP (nodes, base->shape.size) {
-        TRY(hpgc_run_poll(call));
-        for (int inward = 0; inward < 2; inward++) {
-            const total greatest = self->links->demand(forest_of(self), nodes, inward);
-            *demand = greatest > *demand ? greatest : *demand;
-        }
-    }
-    return HPGC_OK;
-}
-
-static void load_nodes(void *context, const box *piece, piece_sums *sums)
-{
-    hpgc_load_terminals(context, piece, sums);
-}
-
-static hpgc_status create_solver(network_problem *self, run *call)
-{
-    problem *base = &self->base;
-    if (!self->numbered)
-        TRY(hpgc_partition(self, call));
-    self->numbered = true;
-    if (base->kept || call->options.verify)
-        TRY(column_hold(call->account, call, &self->arcs, self->edges[X] + 1,
-                        (number){base->shape.arcs}));
-    TRY(hpgc_solver_create(&base->shape, call, &base->solver));
-    const tree_kernel *trees = ((merger *)base->solver)->kernel;
-    const link_kernel *const *links = hpgc_link_kernels;
-    while ((*links)->lane_bits != trees->lane_bits || (*links)->index_bits != trees->index_bits)
-        links++;
-    self->links = *links;
-    return HPGC_OK;
-}
-
-static hpgc_status load(problem *base, run *call, intake *found)
-{
-    network_problem *self = (network_problem *)base;
-    measuring measured = {self};
-    TRY(hpgc_for_pieces(call, "check", self->edges, measure_edges, &measured, NULL));
-    *found = (intake){.peak = measured.peak};
-    if (found->peak == BAD_ARC)
-        return HPGC_OK;
-    found->demand = lesser((int64_t)found->peak, base->rule.ceiling);
-    if (found->demand >= excess_ceiling(base->rule.lane_bits))
-        return HPGC_OK;
-
-    piece_sums sums;
-    TRY(create_solver(self, call));
-    TRY(hpgc_for_pieces(call, "load", base->shape.size, load_nodes, base, &sums));
-    TRY(link_edges(self, call));
-    *found = (intake){sums.cost, sums.deficit, found->peak};
-    return find_demand(self, call, found->peak, &found->demand);
 }
 
 static void release(problem *base)
@@ -238,7 +142,7 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
     lanes given[2];
     out->length = (int)edges.length;
     hpgc_read_ends(self, edges, out->ends[0], out->ends[1]);
-    read_capacities(self, edges, &given[0], &given[1]);
+    hpgc_read_capacities(self, edges, &given[0], &given[1]);
     hpgc_widen(base, &given[0], out->length, out->capacities[0]);
     hpgc_widen(base, &given[1], out->length, out->capacities[1]);
     for (int i = 0; i < out->length; i++) {
@@ -251,9 +155,9 @@ static void read_edges(const problem *base, int64_t first, edge_states *out)
     }
 }
 
-static const problem_class NETWORK = {load,          release,          check_arcs, take_sample,
-                                      cost_edges,    read_edges,       find_arcs,  hpgc_read_cut,
-                                      hpgc_cut_cost, hpgc_certify_flow};
+static const problem_class NETWORK = {
+    hpgc_link_network, release,   check_arcs,    take_sample,   cost_edges,
+    read_edges,        find_arcs, hpgc_read_cut, hpgc_cut_cost, hpgc_certify_flow};
 
 hpgc_status hpgc_check_counts(int64_t nodes, int64_t edges)
 {

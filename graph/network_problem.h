@@ -7,6 +7,7 @@
 #include "graph/column.h"
 #include "graph/problem.h"
 #include "kernels/links.h"
+#include "schedulers/merging.h"
 
 typedef struct network_problem {
     problem base;
@@ -22,6 +23,11 @@ typedef struct network_problem {
     const link_kernel *links;
 } network_problem;
 
+INLINE const forest *forest_of(const network_problem *self)
+{
+    return &((const merger *)self->base.solver)->graph;
+}
+
 hpgc_status hpgc_check_counts(int64_t nodes, int64_t edges);
 
 /* Checks the counts, and sets up everything but the planes. */
@@ -36,6 +42,22 @@ hpgc_status hpgc_check_ends(const network_problem *self, run *call);
 
 /* Reads a strip of edges' ends, by the caller's numbers. */
 void hpgc_read_ends(const network_problem *self, span edges, int64_t *tails, int64_t *heads);
+
+/* Reads their capacities as lanes, and returns what strip_kernel.arcs does. */
+uint64_t hpgc_read_capacities(const network_problem *self, span edges, lanes *forth, lanes *back);
+
+INLINE int batches_for(const run *call)
+{
+    return (int)lesser(call->workers, MOST_BATCHES);
+}
+
+/* Divides the edges into that many batches. Each is one task, which visits its strips in order. */
+typedef void edge_visitor(void *context, int batch, span edges);
+hpgc_status hpgc_for_edge_batches(const network_problem *self, run *call, const char *name,
+                                  edge_visitor *visit, void *context);
+
+/* The class's `load`. */
+hpgc_status hpgc_link_network(problem *base, run *call, intake *found);
 
 /* Sets `place`, and the blocks in the shape, from the caller's blocks or from the edges. */
 hpgc_status hpgc_partition(network_problem *self, run *call);

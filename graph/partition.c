@@ -7,7 +7,6 @@
 
 #include "graph/network_problem.h"
 #include "runtime/status.h"
-#include "schedulers/merging.h"
 
 /* Sorts the nodes by the caller's blocks, keeping their order within each. */
 static hpgc_status sort_by_blocks(network_problem *self, run *call)
@@ -65,35 +64,56 @@ typedef struct adjacency {
 
 static void lay_out(adjacency *lists, const problem *base, arena *block)
 {
-    CARVE(block, base->nodes + 2, lists->first);
+    CARVE(block, base->nodes + 1, lists->first);
     CARVE(block, base->shape.arcs, lists->neighbours);
     CARVE(block, base->nodes + 1, lists->waiting);
     CARVE(block, base->nodes, lists->seeds);
 }
 
+/* For each batch of edges and each node: how many neighbours it has, then where the next one goes.
+ */
+typedef struct listing {
+    const network_problem *self;
+    int32_t *neighbours, *cursors[MOST_BATCHES];
+} listing;
+
+static void count_neighbours(void *context, int batch, span edges)
+{
+    const listing *shared = context;
+    int32_t *counts = shared->cursors[batch];
+    int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
+    hpgc_read_ends(shared->self, edges, tails, heads);
+    for (int i = 0; i < edges.length; i++) {
+        counts[tails[i]]++;
+        counts[heads[i]]++;
+    }
+}
+
+static void place_neighbours(void *context, int batch, span edges)
+{
+    const listing *shared = context;
+    int32_t *next = shared->cursors[batch], *neighbours = shared->neighbours;
+    int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
+    hpgc_read_ends(shared->self, edges, tails, heads);
+    for (int i = 0; i < edges.length; i++) {
+        neighbours[next[tails[i]]++] = (int32_t)heads[i];
+        neighbours[next[heads[i]]++] = (int32_t)tails[i];
+    }
+}
+
+/* The last batch's cursors stop at the end of each list, which is where the next one starts. */
 static hpgc_status list_neighbours(const network_problem *self, run *call, const adjacency *lists)
 {
-    int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
-    int32_t *next = lists->first + 1; /* as in sort_by_blocks */
-    FOR_EACH_STRIP (edges, self->edges) {
-        hpgc_read_ends(self, edges, tails, heads);
-        for (int i = 0; i < edges.length; i++) {
-            next[tails[i] + 1]++;
-            next[heads[i] + 1]++;
+    const int batches = batches_for(call);
+    listing shared = {self, lists->neighbours, {lists->waiting, lists->seeds}};
+    shared.cursors[batches - 1] = lists->first + 1;
+    TRY(hpgc_for_edge_batches(self, call, "partition", count_neighbours, &shared));
+    for (int32_t v = 0, next = 0; v < self->base.nodes; v++)
+        for (int batch = 0; batch < batches; batch++) {
+            next += shared.cursors[batch][v];
+            shared.cursors[batch][v] = next - shared.cursors[batch][v];
         }
-        TRY(hpgc_run_poll(call));
-    }
-    for (int64_t v = 1; v < self->base.nodes; v++)
-        next[v] += next[v - 1];
-    FOR_EACH_STRIP (edges, self->edges) {
-        hpgc_read_ends(self, edges, tails, heads);
-        for (int i = 0; i < edges.length; i++) {
-            lists->neighbours[next[tails[i]]++] = (int32_t)heads[i];
-            lists->neighbours[next[heads[i]]++] = (int32_t)tails[i];
-        }
-        TRY(hpgc_run_poll(call));
-    }
-    return HPGC_OK;
+    return hpgc_for_edge_batches(self, call, "partition", place_neighbours, &shared);
 }
 
 /* A node with no place yet holds UNSEEN, less the bits for being queued now and a seed ever. */

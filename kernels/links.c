@@ -1,62 +1,88 @@
+/*
+ * A counting sort of arcs by their tails. Its counters borrow the nodes' memory, where they lie
+ * three times as close as in the nodes themselves, and so miss the cache less.
+ */
 #include "kernels/links.h"
+
+#include <string.h>
 
 #include "kernels/general_nodes.h"
 
-static void count_arcs(const forest *graph, const edge_strip *edges)
+/*
+ * For one node and batch: first how many arcs it has, then where the next one goes. Arcs are tried
+ * in order, and sending flow back should be the last resort, so those with no capacity come last.
+ */
+typedef arc cursor[2];
+
+_Static_assert(MOST_BATCHES * sizeof(cursor) <= sizeof(node), "the cursors must fit in the nodes");
+
+INLINE cursor *cursors_of(const forest *graph, int batch)
 {
-    node *nodes = graph->nodes;
-    for (int i = 0; i < edges->length; i++) {
+    return (cursor *)graph->nodes + batch * graph->size[X];
+}
+
+static void count_arcs(const forest *graph, int batch, const edge_strip *edges)
+{
+    cursor *counts = cursors_of(graph, batch);
+    const lane *forth = (const lane *)&edges->forth, *back = (const lane *)&edges->back;
+    for (int i = 0, length = edges->length; i < length; i++) {
         const bool real = edges->tails[i] != edges->heads[i];
-        nodes[edges->tails[i]].first_arc += real;
-        nodes[edges->heads[i]].first_arc += real;
+        counts[edges->tails[i]][forth[i] == 0] += real;
+        counts[edges->heads[i]][back[i] == 0] += real;
     }
 }
 
-/*
- * A node's arcs are tried in order, and sending flow back should be the last resort, so those with
- * no capacity come last. While arcs are placed, `parent` and `depth` bound the room that is left.
- */
-INLINE arc take_place(node *v, lane capacity)
+static int64_t allot_arcs(const forest *graph, int batches)
 {
-    const arc front = v->parent;
-    v->parent += capacity != 0;
-    v->depth -= capacity == 0;
-    return capacity ? front : v->depth;
-}
-
-static int64_t allot_arcs(const forest *graph)
-{
-    node *nodes = graph->nodes;
     arc next = 0, most = 0;
-    for (int64_t id = 0; id <= graph->size[X]; id++) {
-        const arc degree = nodes[id].first_arc;
-        nodes[id].first_arc = nodes[id].parent = next;
-        nodes[id].depth = next += degree;
-        most = degree > most ? degree : most;
+    for (int64_t id = 0; id < graph->size[X]; id++) {
+        const arc first = next;
+        for (int empty = 0; empty < 2; empty++)
+            for (int batch = 0; batch < batches; batch++) {
+                arc *count = &cursors_of(graph, batch)[id][empty];
+                next += *count;
+                *count = next - *count;
+            }
+        most = next - first > most ? next - first : most;
     }
     return most;
 }
 
-static void place_arcs(const forest *graph, const edge_strip *edges, const void *forth,
-                       const void *back, int64_t *arcs)
+static void place_arcs(const forest *graph, int batch, const edge_strip *edges, int64_t *arcs)
 {
-    const layout g = layout_of(graph);
-    for (int i = 0; i < edges->length; i++) {
-        const node_id from = (node_id)edges->tails[i], to = (node_id)edges->heads[i];
-        const int soon = (int)lesser(i + 8, edges->length - 1),
-                  later = (int)lesser(i + 16, edges->length - 1);
-        __builtin_prefetch(&g.nodes[edges->tails[later]]);
-        __builtin_prefetch(&g.nodes[edges->heads[later]]);
-        __builtin_prefetch(&g.links[g.nodes[edges->tails[soon]].parent]);
-        __builtin_prefetch(&g.links[g.nodes[edges->heads[soon]].parent]);
-        arcs[i] = NO_ARC;
-        if (from == to)
+    enum { AHEAD = 16 };
+    graph_link *links = graph->links;
+    cursor *next = cursors_of(graph, batch);
+    const lane *forth = (const lane *)&edges->forth, *back = (const lane *)&edges->back;
+    const int length = edges->length;
+    arc homes[STRIP_LENGTH];
+    for (int i = 0; i < length; i++) {
+        const bool real = edges->tails[i] != edges->heads[i];
+        arcs[i] = real ? next[edges->tails[i]][forth[i] == 0]++ : NO_ARC;
+        homes[i] = real ? next[edges->heads[i]][back[i] == 0]++ : NO_ARC;
+    }
+    for (int i = 0; i < length; i++) {
+        const int64_t soon = lesser(i + AHEAD, length - 1);
+        __builtin_prefetch(&links[arcs[soon]], 1);
+        __builtin_prefetch(&links[homes[soon]], 1);
+        if (arcs[i] == NO_ARC)
             continue;
-        const lane out = ((const lane *)forth)[i], in = ((const lane *)back)[i];
-        const arc there = take_place(&g.nodes[from], out), home = take_place(&g.nodes[to], in);
-        g.links[there] = (graph_link){to, home, out};
-        g.links[home] = (graph_link){from, there, in};
-        arcs[i] = there;
+        links[arcs[i]] = (graph_link){(node_id)edges->heads[i], homes[i], forth[i]};
+        links[homes[i]] = (graph_link){(node_id)edges->tails[i], (arc)arcs[i], back[i]};
+    }
+}
+
+/*
+ * The last batch's cursors have reached the ends of their nodes' arcs. Once they are first in
+ * memory, a node is written over none that the nodes before it need.
+ */
+static void finish_nodes(const forest *graph, int batches)
+{
+    const cursor *ends = memmove(graph->nodes, cursors_of(graph, batches - 1),
+                                 (size_t)graph->size[X] * sizeof(cursor));
+    for (int64_t id = graph->size[X]; id >= 0; id--) {
+        const node fresh = {id ? ends[id - 1][1] : 0};
+        memcpy((node *)graph->nodes + id, &fresh, sizeof fresh);
     }
 }
 
@@ -89,6 +115,7 @@ const link_kernel VARIANT = {
     .count = count_arcs,
     .allot = allot_arcs,
     .place = place_arcs,
+    .finish = finish_nodes,
     .demand = greatest_demand,
     .sister = sister_of,
     .residual = residual_of,

@@ -295,34 +295,29 @@ INLINE node *first_of(const state *s, span row)
 }
 
 /*
- * Pushes between v and the neighbours before it, where one has an excess and the other a deficit.
+ * Gives v's excess, or its deficit, to a neighbour after it, if their arc could still carry the
+ * sum. So opposites cancel, and small roots gather into fewer, larger ones, which need fewer paths.
  */
-INLINE void push_next_door(state *restrict s, node *v)
+INLINE void pass_on(state *restrict s, enum tree tree, node *v)
 {
-    lane own = LET(v->excess);
+    const int sign = tree == SOURCE ? 1 : -1;
+    const lane own = LET((lane)(sign * v->excess));
     FOR_EACH_ARC (a, v) {
-        if (!IS(runs_back(&s->g, v, a)) || !IS(is_open(s, v, a)))
+        if (IS(runs_back(&s->g, v, a)) || !IS(is_open(s, v, a)))
             continue;
         node *w = LET(head(&s->g, v, a));
-        const lane theirs = LET(w->excess);
-        if (NEIGHBOURS != 4 &&
-            IS((own ^ theirs) >= 0)) /* with 4, testing costs more than it saves */
-            continue;
-        lane *forth = residual(&s->g, v, a), *back = residual(&s->g, w, sister(&s->g, a));
-        lane out = LET(own < -theirs ? own : (lane)-theirs),
-             in = LET(theirs < -own ? theirs : (lane)-own);
-        DO(out = out < *forth ? out : *forth);
-        DO(in = in < *back ? in : *back);
-        const lane amount = LET((lane)((out > 0 ? out : 0) - (in > 0 ? in : 0)));
-        DO(own -= amount);
-        DO(w->excess += amount);
-        DO(*forth -= amount);
-        DO(*back += amount);
+        const lane theirs = LET((lane)(sign * w->excess));
+        if (IS(own <= *downward(s, tree, v, a, w) - (theirs > 0 ? theirs : 0))) {
+            DO(w->excess += v->excess);
+            DO(v->excess = 0);
+            DO(*downward(s, tree, v, a, w) -= own);
+            DO(*upward(s, tree, v, a, w) += own);
+            return;
+        }
     }
-    DO(v->excess = own);
 }
 
-/* No flow can pass between roots now, so only a root with a free neighbour needs to be active. */
+/* A root needs to be active only if it has a neighbour that is not a root of its own tree. */
 INLINE void plant(state *restrict s, node *v)
 {
     const lane excess = LET(v->excess);
@@ -334,8 +329,10 @@ INLINE void plant(state *restrict s, node *v)
         return;
     bool can_grow = LET(false);
     FOR_EACH_ARC (a, v)
-        if (IS(is_open(s, v, a)))
-            DO(can_grow |= head(&s->g, v, a)->excess == 0);
+        if (IS(is_open(s, v, a))) {
+            const lane theirs = LET(head(&s->g, v, a)->excess);
+            DO(can_grow |= (theirs == 0) | ((theirs ^ excess) < 0));
+        }
     if (IS(can_grow))
         activate(s, v);
 }
@@ -361,7 +358,10 @@ static void plant_region(state *restrict s)
             const whereabouts where = locate(&region, here.at);
             if (IS(may_leave(where)))
                 fence(s, v, where);
-            push_next_door(s, v);
+            if (IS(v->excess > 0))
+                pass_on(s, SOURCE, v);
+            else if (IS(v->excess < 0) && !s->graph->anchored)
+                pass_on(s, SINK, v);
             if (!carry_on(s, 1))
                 return;
         }

@@ -16,6 +16,7 @@ typedef struct forest {
     const int32_t *place; /* or NULL: where `put` and `get` find each node */
     uint8_t *fenced;      /* for each node, whether an arc of it is closed */
     uint8_t *moved;       /* set by `repair` where nodes may have changed sides or excess */
+    bool anchored;        /* deficits are only filled, never moved */
     int64_t shifted;      /* 1 + the first node on the list that `shift` keeps for `repair`; or 0 */
 } forest;
 

@@ -277,9 +277,10 @@ hpgc_status hpgc_lay_out_trees(const solver_shape *shape, const run *call, arena
         return FAIL(HPGC_TOO_LARGE,
                     "the grid is too large for the %s scheduler, which takes under 2^31 nodes",
                     hpgc_scheduler_name(shape->scheduler));
-    merger laid = {{&MERGER, *shape},
-                   find_kernel(shape),
-                   {.size = {size[X], size[Y], size[Z]}, .place = shape->place}};
+    merger laid = {
+        {&MERGER, *shape},
+        find_kernel(shape),
+        {.size = {size[X], size[Y], size[Z]}, .place = shape->place, .anchored = shape->anchored}};
     merger *self = carve(block, 1, sizeof *self);
     TRY(lay_out_tasks(shape, &call->options, &laid.tasks, block));
     CARVE(block, laid.tasks.first[laid.tasks.levels], laid.abandoned);

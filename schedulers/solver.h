@@ -23,6 +23,7 @@ typedef struct solver_shape {
     const int32_t *place;    /* or NULL: the solver's number for each node */
     const int32_t *original; /* its inverse, if `take_moved` is to be used */
     bool wide_indices;       /* use 64 bits even where 32 would do, which tests ask for */
+    bool anchored;           /* deficits must be filled where they are */
     bool rescue;             /* hand over to push-relabel if the trees make slow progress */
 } solver_shape;
 

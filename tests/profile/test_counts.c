@@ -63,12 +63,12 @@ static const struct piece {
     int cost[HPGC_OPERATIONS]; /* read, write, arithmetic, logic, compare, branch */
     int times[HPGC_STAGES];    /* plant, grow, augment, adopt */
 } PIECES[] = {
-    {"start a loop over arcs", {2, 2, 0, 0, 0, 0}, {8, 3, 0, 2}},
-    {"a < end", {2, 0, 0, 0, 1, 1}, {18, 7, 0, 6}},
-    {"a++", {1, 1, 1, 0, 0, 0}, {10, 4, 0, 4}},
-    {"if is_open", {1, 0, 0, 0, 1, 1}, {4, 4, 0, 4}},
-    {"w = head", {3, 1, 1, 0, 0, 0}, {2, 4, 1, 4}},
-    {"sister", {2, 0, 0, 0, 0, 0}, {1, 7, 3, 8}},
+    {"start a loop over arcs", {2, 2, 0, 0, 0, 0}, {7, 3, 0, 2}},
+    {"a < end", {2, 0, 0, 0, 1, 1}, {15, 7, 0, 6}},
+    {"a++", {1, 1, 1, 0, 0, 0}, {8, 4, 0, 4}},
+    {"if is_open", {1, 0, 0, 0, 1, 1}, {3, 4, 0, 4}},
+    {"w = head", {3, 1, 1, 0, 0, 0}, {1, 4, 1, 4}},
+    {"sister", {2, 0, 0, 0, 0, 0}, {0, 7, 3, 8}},
     {"activate the first", {6, 4, 1, 0, 2, 2}, {1}},
     {"activate another", {7, 4, 1, 0, 2, 2}, {1, 1}},
     {"activate an active node", {1, 0, 0, 0, 1, 1}, {0, 1}},
@@ -78,15 +78,12 @@ static const struct piece {
     {"step along the row", {1, 1, 1, 0, 0, 0}, {9}},
     {"if may_leave", {0, 0, 0, 0, 0, 1}, {3}},
     {"if leaves", {6, 1, 0, 1, 2, 1}, {4}},
-    {"load and store the own excess", {2, 2, 0, 0, 0, 0}, {3}},
-    {"if runs_back", {3, 0, 0, 0, 1, 1}, {4}},
-    {"load theirs, and compare signs", {3, 1, 0, 1, 1, 1}, {2}},
-    {"out, in = the lesser excess", {4, 1, 2, 0, 1, 1}, {2}},
-    {"out, in = no more than the residual", {4, 1, 0, 0, 1, 1}, {2}},
-    {"amount = out - in", {4, 1, 1, 0, 2, 2}, {1}},
-    {"add or take the amount", {2, 1, 1, 0, 0, 0}, {4, 0, 3}},
+    {"test the sign of an excess", {1, 0, 0, 0, 1, 1}, {5}},
+    {"load own or theirs", {2, 1, 1, 0, 0, 0}, {3}},
+    {"if runs_back", {3, 0, 0, 0, 1, 1}, {2}},
+    {"if the arc can carry the sum", {4, 0, 1, 0, 2, 2}, {1}},
     {"plant, up to the test of the excess", {5, 5, 3, 0, 3, 1}, {3}},
-    {"find out whether a root can grow", {6, 2, 1, 1, 1, 1}, {2}},
+    {"find out whether a root can grow", {9, 3, 1, 3, 2, 1}, {2}},
 
     {"test for an empty list", {1, 0, 0, 0, 1, 1}, {0, 4, 0, 2}},
     {"take an active node", {3, 3, 1, 0, 0, 0}, {0, 3}},
@@ -100,6 +97,7 @@ static const struct piece {
     {"while not at the root", {1, 1, 0, 0, 1, 1}, {0, 0, 6}},
     {"find the parent, and move to it", {3, 2, 1, 0, 0, 0}, {0, 0, 2}},
     {"amount = the lesser", {4, 1, 0, 0, 1, 1}, {0, 0, 3}},
+    {"add or take the amount", {2, 1, 1, 0, 0, 0}, {0, 0, 3}},
     {"keep the sister", {0, 1, 0, 0, 0, 0}, {0, 0, 1}},
     {"take the amount, and test for 0", {2, 1, 1, 0, 1, 1}, {0, 0, 3}},
     {"make the first orphan", {4, 5, 1, 0, 1, 1}, {0, 0, 1}},
@@ -146,9 +144,9 @@ static void a_chain_counts_as_worked_out_from_the_source(void **state)
         }
     assert_int_equal(hpgc_operations_total(&counts->operations), all);
     assert_int_equal(counts->serial_operations, all);
-    /* Planting writes 2 residuals and 4 excesses, and augmenting 4 and 2, all of 16 bits. */
-    assert_int_equal(counts->traffic[HPGC_ARRAY_RESIDUAL].bytes_written, 12);
-    assert_int_equal(counts->traffic[HPGC_ARRAY_EXCESS].bytes_written, 12);
+    /* Augmenting writes 4 residuals and 2 excesses, all of 16 bits. */
+    assert_int_equal(counts->traffic[HPGC_ARRAY_RESIDUAL].bytes_written, 8);
+    assert_int_equal(counts->traffic[HPGC_ARRAY_EXCESS].bytes_written, 4);
     hpgc_profile_free(profile);
 }
 
