@@ -96,8 +96,8 @@ static hpgc_status add_term(hpgc_graph *graph, int64_t opposite, const term *pai
     const edit arcs = {{pair->table[0][!flip], pair->table[1][flip]}};
     TRY(add_unary(graph, opposite, tail, pair->unary[0]));
     TRY(add_unary(graph, opposite, head, pair->unary[1]));
-    TRY(hpgc_add_edge(graph, tail, head + flip * opposite, arcs, 0));
-    return opposite ? hpgc_add_edge(graph, head + !flip * opposite, tail + opposite, arcs, 0)
+    TRY(hpgc_add_edge(graph, tail, head + flip * opposite, arcs));
+    return opposite ? hpgc_add_edge(graph, head + !flip * opposite, tail + opposite, arcs)
                     : HPGC_OK;
 }
 

@@ -78,7 +78,7 @@ static hpgc_status add_column(const layers *self, int64_t node)
                        unary_of(costs, node, label) - unary_of(costs, node, label - 1)));
         if (label > 1)
             TRY(hpgc_add_edge(self->graph, vertex(costs, node, label - 1),
-                              vertex(costs, node, label), order, 0));
+                              vertex(costs, node, label), order));
     }
     return hpgc_run_poll(costs->call);
 }
@@ -100,7 +100,7 @@ static hpgc_status add_edge(layers *self, int64_t edge)
         const edit arcs = {
             {number_from(costs, weight * arc->forth), number_from(costs, weight * arc->back)}};
         TRY(hpgc_add_edge(self->graph, vertex(costs, ends[0], arc->layers[0]),
-                          vertex(costs, ends[1], arc->layers[1]), arcs, 0));
+                          vertex(costs, ends[1], arc->layers[1]), arcs));
     }
     return hpgc_run_poll(costs->call);
 }

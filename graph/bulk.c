@@ -1,5 +1,4 @@
-/*
- * Adding whole arrays to an hpgc_graph. Each is rehearsed first, so that a failure changes nothing.
+/* Adds whole arrays to an hpgc_graph. Each is rehearsed first, so that a failure changes nothing.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -7,119 +6,237 @@
 #include "graph/editable.h"
 #include "runtime/status.h"
 
-static bool is_nothing(const edit *change)
-{
-    return !change->values[0].whole && !change->values[1].whole;
-}
+/* Shifting a change into a live solver costs about as much as loading this many nodes anew. */
+enum { NODES_FOR_A_CHANGE = 8 };
 
-/* A strip from each of two planes. */
-typedef struct paired_strips {
-    numbers values[2];
+typedef struct addition {
+    hpgc_graph *graph;
+    run call;
+    const problem *from;
     bool rehearse;
-} paired_strips;
+    int64_t changes, new_edges; /* so far */
 
-static edit edit_of(const paired_strips *strips, int i)
+    /* The strip in hand: */
+    int length;
+    numbers values[2], ends[2];
+} addition;
+
+static void read_pairs(addition *self, const plane *planes[2], const span parts[2])
 {
-    return (edit){{strips->values[0].each[i], strips->values[1].each[i]}, true, strips->rehearse};
+    self->length = (int)parts[0].length;
+    for (int i = 0; i < 2; i++)
+        read_numbers(self->from->strips, graph_is_real(self->graph), planes[i], parts[i],
+                     &self->values[i]);
 }
 
-/* Whether every sum is a good capacity that the column can hold as it is. */
-INLINE bool sums_fit(column values, int64_t first, const numbers *addends, int64_t length)
+static bool is_something(const addition *self, int i)
 {
-    const bool real = values.type == HPGC_FLOAT64;
-    bool fit = true;
-    for (int64_t i = 0; i < length; i++) {
-        number sum;
-        fit &= add_numbers(real, column_get(&values, first + i), addends->each[i], &sum);
-        fit &= real ? sum.real > -INFINITY : type_to_hold(&values, sum) == values.type;
-    }
-    return fit;
+    return (self->values[0].whole[i] | self->values[1].whole[i]) != 0;
 }
 
-INLINE void add_sums(column values, int64_t first, const numbers *addends, int64_t length)
+static edit edit_at(const addition *self, int i)
 {
-    for (int64_t i = 0; i < length; i++) {
-        number sum;
-        add_numbers(values.type == HPGC_FLOAT64, column_get(&values, first + i), addends->each[i],
-                    &sum);
-        column_set(&values, first + i, sum);
-    }
+    return (edit){{self->values[0].each[i], self->values[1].each[i]}, true, self->rehearse};
 }
 
-/*
- * Adds a strip of pairs from `place` on in two tight loops, where nothing else needs doing.
- * Otherwise returns false, and they must be edited one by one. Arcs have been checked not to be
- * negative.
- */
-static bool add_at_once(hpgc_graph *graph, const pair_place *place, const paired_strips *given,
-                        int64_t length)
+/* Deals with the strip in tight loops, unless its pairs need editing one by one. */
+static bool add_at_once(addition *self, const pair_place *first)
 {
-    bool done = !graph->live;
+    hpgc_graph *graph = self->graph;
+    bool done = self->rehearse || !graph->live;
     for (int i = 0; i < 2 && done; i++) {
-        const column values = graph->columns[place->columns[i]];
-        if (given->rehearse)
-            done = sums_fit(values, place->rows[i], &given->values[i], length);
+        column *values = &graph->columns[first->columns[i]];
+        if (self->rehearse)
+            done = hpgc_column_can_add(values, first->rows[i], &self->values[i], self->length);
         else
-            add_sums(values, place->rows[i], &given->values[i], length);
+            hpgc_column_add(values, first->rows[i], &self->values[i], self->length);
     }
-    graph->solved &= given->rehearse;
     return done;
 }
 
-static hpgc_status add_terminals(hpgc_graph *graph, const problem *from, run *call, bool rehearse)
+/* Adds the strip to the pairs from `place` on. Arcs have been checked not to be negative. */
+static hpgc_status add_pairs(addition *self, pair_place place)
 {
-    const bool real = graph_is_real(graph);
+    for (int i = 0; self->graph->live && i < self->length; i++)
+        self->changes += is_something(self, i);
+    if (add_at_once(self, &place))
+        return HPGC_OK;
+    for (int i = 0; i < self->length; i++) {
+        if (is_something(self, i))
+            TRY(hpgc_edit_pair(self->graph, &place, edit_at(self, i)));
+        place.edge += place.edge != NO_EDGE;
+        for (int end = 0; end < 2; end++)
+            place.ends[end] = ++place.rows[end];
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status add_terminals(addition *self)
+{
+    const problem *from = self->from;
+    FOR_EACH_STRIP (row, from->shape.size) {
+        TRY(hpgc_run_poll(&self->call));
+        read_pairs(self, (const plane *[]){&from->source, &from->sink}, (span[]){row, row});
+        TRY(add_pairs(self, terminal_place(index_of(from->shape.size, row.at))));
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status check_new_edges(const addition *self, int64_t first)
+{
+    const bool real = graph_is_real(self->graph);
+    const numbers *values = self->values;
+    for (int i = 0; i < self->length; i++)
+        if (real ? !(values[0].real[i] >= 0 && values[1].real[i] >= 0)
+                 : (values[0].whole[i] | values[1].whole[i]) < 0) {
+            const pair_place place =
+                listed_place(first + i, self->ends[0].whole[i], self->ends[1].whole[i]);
+            return hpgc_check_addend(self->graph, &place, edit_at(self, i));
+        }
+    return HPGC_OK;
+}
+
+static number greatest_of(const numbers *values, int length)
+{
+    int64_t greatest = 0;
+    for (int i = 0; i < length; i++)
+        greatest = greater(greatest, values->whole[i]);
+    return (number){greatest};
+}
+
+/* Appends the strip to a general graph's edges. */
+static hpgc_status add_new_edges(addition *self)
+{
+    hpgc_graph *graph = self->graph;
+    const numbers *rows[] = {&self->values[0], &self->values[1], &self->ends[0], &self->ends[1]};
+    const int64_t first = graph->shape.edges + self->new_edges;
+    self->new_edges += self->length;
+    if (self->rehearse)
+        TRY(check_new_edges(self, first));
+    for (int which = FORTH_COLUMN; which <= HEAD_COLUMN; which++) {
+        const numbers *values = rows[which - FORTH_COLUMN];
+
+        if (self->rehearse)
+            TRY(hpgc_graph_hold(graph, which, first + self->length,
+                                greatest_of(values, self->length)));
+        else
+            hpgc_column_store(&graph->columns[which], first, values, self->length);
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status add_network_edges(addition *self)
+{
+    const network_problem *from = (const network_problem *)self->from;
+    FOR_EACH_STRIP (edges, from->edges) {
+        TRY(hpgc_run_poll(&self->call));
+        hpgc_read_ends(from, edges, self->ends[0].whole, self->ends[1].whole);
+        read_pairs(self, (const plane *[]){&from->forth, &from->back}, (span[]){edges, edges});
+        TRY(add_new_edges(self));
+    }
+    return HPGC_OK;
+}
+
+/* Adds the edges in direction k from a strip of nodes. */
+static hpgc_status add_direction(addition *self, int k, span row)
+{
+    const grid_problem *from = (const grid_problem *)self->from;
+    const solver_shape *shape = &from->base.shape;
+    const arc_row arcs = hpgc_arcs_from(shape, row, k);
+    if (!arcs.tails.length)
+        return HPGC_OK;
+    read_pairs(self,
+               (const plane *[]){&from->arcs[k], &from->arcs[opposite_of(shape->neighbours, k)]},
+               (span[]){arcs.tails, arcs.heads});
+    const int64_t tail = index_of(shape->size, arcs.tails.at);
+    const int64_t head = index_of(shape->size, arcs.heads.at);
+    if (neighbours_of(self->graph))
+        return add_pairs(self, grid_place(self->graph, k, tail, head));
+    int kept = 0;
+    for (int i = 0; i < self->length; i++) {
+        for (int end = 0; end < 2; end++) {
+            self->values[end].each[kept] = self->values[end].each[i];
+            self->ends[end].whole[kept] = (end ? head : tail) + i;
+        }
+        kept += is_something(self, kept);
+    }
+    self->length = kept;
+    return add_new_edges(self);
+}
+
+static hpgc_status add_grid_edges(addition *self)
+{
+    const solver_shape *shape = &self->from->shape;
+    FOR_EACH_STRIP (row, shape->size) {
+        TRY(hpgc_run_poll(&self->call));
+        for (int k = shape->neighbours / 2; k < shape->neighbours; k++)
+            TRY(add_direction(self, k, row));
+    }
+    return HPGC_OK;
+}
+
+static hpgc_status rehearse_and_add(addition *self, const problem *from,
+                                    hpgc_status (*add_edges)(addition *))
+{
+    hpgc_graph *graph = self->graph;
     if (from->nodes != graph->shape.nodes)
         return FAIL(HPGC_INVALID,
                     "cannot add capacities for %" PRId64 " nodes to a graph of %" PRId64,
                     from->nodes, graph->shape.nodes);
-    if (is_real(from->widest) && !real)
+    if (is_real(from->widest) && !graph_is_real(graph))
         return FAIL(HPGC_INVALID, "a graph of integers cannot take real capacities");
-    paired_strips given;
-    given.rehearse = rehearse;
-    FOR_EACH_STRIP (row, from->shape.size) {
-        TRY(hpgc_run_poll(call));
-        read_numbers(from->strips, real, &from->source, row, &given.values[0]);
-        read_numbers(from->strips, real, &from->sink, row, &given.values[1]);
-        const int64_t first = index_of(from->shape.size, row.at);
-        const pair_place place = {.columns = {SOURCE_COLUMN, SINK_COLUMN}, .rows = {first, first}};
-        if (add_at_once(graph, &place, &given, row.length))
-            continue;
-        for (int i = 0; i < row.length; i++)
-            TRY(hpgc_edit_terminals(graph, first + i, edit_of(&given, i)));
-    }
+    self->from = from;
+    self->rehearse = true;
+    self->changes = self->new_edges = 0;
+    TRY(add_terminals(self));
+    TRY(add_edges(self));
+
+    hpgc_run_begin_writing(&self->call);
+    graph->solved = false;
+    graph->live &= !self->new_edges && self->changes <= from->nodes / NODES_FOR_A_CHANGE;
+    self->rehearse = false;
+    self->new_edges = 0;
+    TRY(add_terminals(self));
+    TRY(add_edges(self));
+    graph->shape.edges += self->new_edges;
     return HPGC_OK;
 }
 
-static hpgc_status add_network(hpgc_graph *graph, const network_problem *from, run *call,
-                               bool rehearse)
-{
-    TRY(add_terminals(graph, &from->base, call, rehearse));
-    int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
-    paired_strips given;
-    given.rehearse = rehearse;
-    FOR_EACH_STRIP (edges, from->edges) {
-        TRY(hpgc_run_poll(call));
-        hpgc_read_ends(from, edges, tails, heads);
-        read_numbers(from->base.strips, graph_is_real(graph), &from->forth, edges,
-                     &given.values[0]);
-        read_numbers(from->base.strips, graph_is_real(graph), &from->back, edges, &given.values[1]);
-        for (int i = 0; i < edges.length; i++)
-            TRY(hpgc_add_edge(graph, tails[i], heads[i], edit_of(&given, i),
-                              rehearse ? edges.at[X] + i : 0));
-    }
-    return HPGC_OK;
-}
-
-static hpgc_status take_network(hpgc_graph *graph, const hpgc_network *network, run *call)
+static hpgc_status take_network(addition *self, const hpgc_network *network)
 {
     network_problem from;
-    TRY(hpgc_network_problem_init(&from, network->nodes, network->edges, &call->options));
+    TRY(hpgc_network_problem_init(&from, network->nodes, network->edges, &self->call.options));
     TRY(hpgc_network_problem_view(&from, network));
-    TRY(hpgc_check_ends(&from, call));
-    TRY(add_network(graph, &from, call, true));
-    hpgc_run_begin_writing(call);
-    return add_network(graph, &from, call, false);
+    TRY(hpgc_check_ends(&from, &self->call));
+    return rehearse_and_add(self, &from.base, add_network_edges);
+}
+
+static hpgc_status take_grid(addition *self, const hpgc_grid *grid)
+{
+    const hpgc_graph *graph = self->graph;
+    grid_problem from;
+    TRY(hpgc_grid_problem_init(&from, &grid->lattice, &self->call.options));
+    TRY(hpgc_grid_problem_view(&from, grid));
+    if (neighbours_of(graph) &&
+        (neighbours_of(graph) != grid->lattice.neighbours ||
+         memcmp(graph->shape.size, from.base.shape.size, sizeof graph->shape.size) != 0))
+        return FAIL(HPGC_INVALID, "the grid's shape or neighbours differ from the graph's");
+    TRY(from.base.class->check_arcs(&from.base));
+    return rehearse_and_add(self, &from.base, add_grid_edges);
+}
+
+/* One of `grid` and `network` is NULL. */
+static hpgc_status add(hpgc_graph *graph, const hpgc_grid *grid, const hpgc_network *network,
+                       const hpgc_options *options)
+{
+    addition self;
+    self.graph = graph;
+    TRY(hpgc_run_begin(&self.call, options, 0));
+    graph->filling = &self.call;
+    const hpgc_status status = grid ? take_grid(&self, grid) : take_network(&self, network);
+    graph->filling = NULL;
+    hpgc_run_end(&self.call);
+    return status;
 }
 
 hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *network,
@@ -129,73 +246,7 @@ hpgc_status hpgc_graph_add_network(hpgc_graph *graph, const hpgc_network *networ
     if (!network || neighbours_of(graph))
         return FAIL(HPGC_INVALID,
                     network ? "a grid cannot take a list of edges" : "the network is NULL");
-    run call;
-    TRY(hpgc_run_begin(&call, options, 0));
-    graph->filling = &call;
-    const hpgc_status status = take_network(graph, network, &call);
-    graph->filling = NULL;
-    hpgc_run_end(&call);
-    return status;
-}
-
-/* Adds the edges in direction k from a strip of nodes. `ahead` counts those rehearsed as new. */
-static hpgc_status add_grid_edges(hpgc_graph *graph, const grid_problem *from, int k, span row,
-                                  paired_strips *given, int64_t *ahead)
-{
-    const solver_shape *shape = &from->base.shape;
-    const arc_row arcs = hpgc_arcs_from(shape, row, k);
-    if (!arcs.tails.length)
-        return HPGC_OK;
-    const int back = opposite_of(shape->neighbours, k);
-    read_numbers(from->base.strips, graph_is_real(graph), &from->arcs[k], arcs.tails,
-                 &given->values[0]);
-    read_numbers(from->base.strips, graph_is_real(graph), &from->arcs[back], arcs.heads,
-                 &given->values[1]);
-    int64_t tail = index_of(shape->size, arcs.tails.at),
-            head = index_of(shape->size, arcs.heads.at);
-    const pair_place first = grid_place(graph, k, tail, head);
-    if (neighbours_of(graph) && add_at_once(graph, &first, given, arcs.tails.length))
-        return HPGC_OK;
-    for (int i = 0; i < arcs.tails.length; i++, tail++, head++) {
-        const edit change = edit_of(given, i);
-        if (is_nothing(&change))
-            continue;
-        const pair_place place = grid_place(graph, k, tail, head);
-        TRY(neighbours_of(graph) ? hpgc_edit_edge(graph, &place, change)
-                                 : hpgc_add_edge(graph, tail, head, change, *ahead));
-        *ahead += given->rehearse;
-    }
-    return HPGC_OK;
-}
-
-static hpgc_status add_grid(hpgc_graph *graph, const grid_problem *from, run *call, bool rehearse)
-{
-    const solver_shape *shape = &from->base.shape;
-    TRY(add_terminals(graph, &from->base, call, rehearse));
-    paired_strips given;
-    given.rehearse = rehearse;
-    int64_t ahead = 0;
-    FOR_EACH_STRIP (row, shape->size) {
-        TRY(hpgc_run_poll(call));
-        for (int k = shape->neighbours / 2; k < shape->neighbours; k++)
-            TRY(add_grid_edges(graph, from, k, row, &given, &ahead));
-    }
-    return HPGC_OK;
-}
-
-static hpgc_status take_grid(hpgc_graph *graph, const hpgc_grid *grid, run *call)
-{
-    grid_problem from;
-    TRY(hpgc_grid_problem_init(&from, &grid->lattice, &call->options));
-    TRY(hpgc_grid_problem_view(&from, grid));
-    if (neighbours_of(graph) &&
-        (neighbours_of(graph) != grid->lattice.neighbours ||
-         memcmp(graph->shape.size, from.base.shape.size, sizeof graph->shape.size) != 0))
-        return FAIL(HPGC_INVALID, "the grid's shape or neighbours differ from the graph's");
-    TRY(from.base.class->check_arcs(&from.base));
-    TRY(add_grid(graph, &from, call, true));
-    hpgc_run_begin_writing(call);
-    return add_grid(graph, &from, call, false);
+    return add(graph, NULL, network, options);
 }
 
 hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid,
@@ -208,11 +259,5 @@ hpgc_status hpgc_graph_add_grid(hpgc_graph *graph, const hpgc_grid *grid,
         grid->periodic[2])
         return FAIL(HPGC_INVALID,
                     "only a grid with no mask, periodic axis or offsets can be added");
-    run call;
-    TRY(hpgc_run_begin(&call, options, 0));
-    graph->filling = &call;
-    const hpgc_status status = take_grid(graph, grid, &call);
-    graph->filling = NULL;
-    hpgc_run_end(&call);
-    return status;
+    return add(graph, grid, NULL, options);
 }

@@ -32,3 +32,57 @@ hpgc_status hpgc_column_move(memory *account, run *call, column *values, hpgc_ty
         *values = moved;
     return status;
 }
+
+/* Calls `function` with a copy of the column whose type is a constant, to get a loop for each. */
+#define FOR_TYPE_OF(values, function, ...)                                                        \
+    ((values)->type == HPGC_INT16   ? function((column){(values)->data, HPGC_INT16}, __VA_ARGS__) \
+     : (values)->type == HPGC_INT32 ? function((column){(values)->data, HPGC_INT32}, __VA_ARGS__) \
+     : (values)->type == HPGC_INT64                                                               \
+         ? function((column){(values)->data, HPGC_INT64}, __VA_ARGS__)                            \
+         : function((column){(values)->data, HPGC_FLOAT64}, __VA_ARGS__))
+
+INLINE bool sums_fit(column values, int64_t first, const numbers *addends, int length)
+{
+    const bool real = values.type == HPGC_FLOAT64;
+    bool fit = true;
+    for (int i = 0; i < length; i++) {
+        number sum;
+        fit &= add_numbers(real, column_get(&values, first + i), addends->each[i], &sum);
+        fit &= real ? sum.real > -INFINITY : type_to_hold(&values, sum) == values.type;
+    }
+    return fit;
+}
+
+bool hpgc_column_can_add(const column *values, int64_t first, const numbers *addends, int length)
+{
+    return FOR_TYPE_OF(values, sums_fit, first, addends, length);
+}
+
+/* Only a 64-bit integer can be infinite without its arithmetic knowing. */
+INLINE void add_sums(column values, int64_t first, const numbers *restrict addends, int length)
+{
+    for (int i = 0; i < length; i++) {
+        number sum = column_get(&values, first + i);
+        if (values.type < HPGC_INT64)
+            sum.whole += addends->whole[i];
+        else
+            add_numbers(values.type == HPGC_FLOAT64, sum, addends->each[i], &sum);
+        column_set(&values, first + i, sum);
+    }
+}
+
+void hpgc_column_add(column *values, int64_t first, const numbers *addends, int length)
+{
+    FOR_TYPE_OF(values, add_sums, first, addends, length);
+}
+
+INLINE void store(column values, int64_t first, const numbers *restrict given, int length)
+{
+    for (int i = 0; i < length; i++)
+        column_set(&values, first + i, given->each[i]);
+}
+
+void hpgc_column_store(column *values, int64_t first, const numbers *given, int length)
+{
+    FOR_TYPE_OF(values, store, first, given, length);
+}

@@ -78,6 +78,13 @@ typedef union numbers {
     double real[STRIP_LENGTH];
 } numbers;
 
+/* Whether each sum would be a good capacity, and one that the column can hold as it is. */
+bool hpgc_column_can_add(const column *values, int64_t first, const numbers *addends, int length);
+
+/* For these the column must have been made to hold the results. */
+void hpgc_column_add(column *values, int64_t first, const numbers *addends, int length);
+void hpgc_column_store(column *values, int64_t first, const numbers *given, int length);
+
 INLINE void read_numbers(const strip_kernel *strips, bool real, const plane *from, span part,
                          numbers *out)
 {

@@ -210,7 +210,11 @@ static hpgc_status solve_from_scratch(hpgc_graph *graph, run *call, hpgc_cut *cu
     TRY(hpgc_allocate(&graph->account, (size_t)nodes, (size_t)cut->lane_bits / 8,
                       &latest->excesses));
     latest->sums = (piece_sums){0};
-    solving->solver->class->take_moved(solving->solver, look_at, graph);
+    solving->solver->class->take_moved(solving->solver, NULL, NULL);
+    FOR_EACH_STRIP (row, solving->shape.size) {
+        TRY(hpgc_run_poll(call));
+        look_at(graph, row);
+    }
     latest->sums.count = cut->sink_nodes;
     graph->arcs_grown = graph->grown_peak = 0;
     graph->paid_churn = 0;

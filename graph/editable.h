@@ -81,6 +81,16 @@ typedef struct pair_place {
 
 enum { NO_EDGE = -1 };
 
+INLINE pair_place terminal_place(int64_t node)
+{
+    return (pair_place){NO_EDGE, {node, node}, {SOURCE_COLUMN, SINK_COLUMN}, {node, node}};
+}
+
+INLINE pair_place listed_place(int64_t edge, int64_t tail, int64_t head)
+{
+    return (pair_place){edge, {tail, head}, {FORTH_COLUMN, BACK_COLUMN}, {edge, edge}};
+}
+
 /* For a direction that leads to later nodes. */
 INLINE pair_place grid_place(const hpgc_graph *graph, int k, int64_t tail, int64_t head)
 {
@@ -99,12 +109,14 @@ typedef struct edit {
     bool add, rehearse;
 } edit;
 
+hpgc_status hpgc_edit_pair(hpgc_graph *graph, const pair_place *place, edit change);
 hpgc_status hpgc_edit_terminals(hpgc_graph *graph, int64_t node, edit change);
-hpgc_status hpgc_edit_edge(hpgc_graph *graph, const pair_place *place, edit change);
 
-/* As hpgc_graph_add_edge. A rehearsal gives a new edge the number that is `ahead` of the next. */
-hpgc_status hpgc_add_edge(hpgc_graph *graph, int64_t tail, int64_t head, edit change,
-                          int64_t ahead);
+/* As hpgc_graph_add_edge. It cannot be rehearsed. */
+hpgc_status hpgc_add_edge(hpgc_graph *graph, int64_t tail, int64_t head, edit change);
+
+/* Fails if what would be added to an edge is negative or NaN. */
+hpgc_status hpgc_check_addend(const hpgc_graph *graph, const pair_place *place, edit change);
 
 /* Makes room in a column, and keeps the problem's view of it true. */
 hpgc_status hpgc_graph_hold(hpgc_graph *graph, int which, int64_t count, number value);

@@ -50,14 +50,8 @@ INLINE hpgc_status edit_pair(hpgc_graph *graph, const pair_place *place, edit ch
 hpgc_status hpgc_edit_terminals(hpgc_graph *graph, int64_t node, edit change)
 {
     TRY(hpgc_check_node(graph, node));
-    return edit_pair(
-        graph, &(pair_place){NO_EDGE, {node, node}, {SOURCE_COLUMN, SINK_COLUMN}, {node, node}},
-        change);
-}
-
-static pair_place listed_place(int64_t edge, int64_t tail, int64_t head)
-{
-    return (pair_place){edge, {tail, head}, {FORTH_COLUMN, BACK_COLUMN}, {edge, edge}};
+    const pair_place place = terminal_place(node);
+    return edit_pair(graph, &place, change);
 }
 
 pair_place hpgc_place_of_edge(const hpgc_graph *graph, int64_t edge)
@@ -77,12 +71,12 @@ pair_place hpgc_place_of_edge(const hpgc_graph *graph, int64_t edge)
     return grid_place(graph, k, tail, inside ? index_of(size, head.at) : tail);
 }
 
-hpgc_status hpgc_edit_edge(hpgc_graph *graph, const pair_place *place, edit change)
+hpgc_status hpgc_edit_pair(hpgc_graph *graph, const pair_place *place, edit change)
 {
     return edit_pair(graph, place, change);
 }
 
-static hpgc_status check_addend(const hpgc_graph *graph, const pair_place *place, edit change)
+hpgc_status hpgc_check_addend(const hpgc_graph *graph, const pair_place *place, edit change)
 {
     for (int i = 0; i < 2; i++)
         if (!(value_of(graph_is_real(graph), change.values[i]) >= 0))
@@ -93,7 +87,7 @@ static hpgc_status check_addend(const hpgc_graph *graph, const pair_place *place
 static hpgc_status add_grid_edge(hpgc_graph *graph, int64_t tail, int64_t head, edit change)
 {
     if (tail > head) {
-        change = (edit){{change.values[1], change.values[0]}, change.add, change.rehearse};
+        change = (edit){{change.values[1], change.values[0]}, change.add};
         const int64_t higher = tail;
         tail = head;
         head = higher;
@@ -108,24 +102,22 @@ static hpgc_status add_grid_edge(hpgc_graph *graph, int64_t tail, int64_t head, 
         return FAIL(HPGC_INVALID,
                     "nodes %" PRId64 " and %" PRId64 " are not neighbours in the grid", tail, head);
     const pair_place place = grid_place(graph, k, tail, head);
-    TRY(check_addend(graph, &place, change));
-    return tail == head ? HPGC_OK : hpgc_edit_edge(graph, &place, change);
+    TRY(hpgc_check_addend(graph, &place, change));
+    return tail == head ? HPGC_OK : hpgc_edit_pair(graph, &place, change);
 }
 
-hpgc_status hpgc_add_edge(hpgc_graph *graph, int64_t tail, int64_t head, edit change, int64_t ahead)
+hpgc_status hpgc_add_edge(hpgc_graph *graph, int64_t tail, int64_t head, edit change)
 {
     TRY(hpgc_check_node(graph, tail));
     TRY(hpgc_check_node(graph, head));
     if (neighbours_of(graph))
         return add_grid_edge(graph, tail, head, change);
-    const pair_place place = listed_place(graph->shape.edges + ahead, tail, head);
+    const pair_place place = listed_place(graph->shape.edges, tail, head);
     for (int i = 0; i < 2; i++)
         if (!column_holds(&graph->columns[TAIL_COLUMN + i], place.edge + 1,
                           (number){place.ends[i]}))
             TRY(hpgc_graph_hold(graph, TAIL_COLUMN + i, place.edge + 1, (number){place.ends[i]}));
     TRY(edit_pair(graph, &place, (edit){{change.values[0], change.values[1]}, .rehearse = true}));
-    if (change.rehearse)
-        return HPGC_OK;
     const number row[] = {change.values[0], change.values[1], {tail}, {head}};
     for (int which = FORTH_COLUMN; which <= HEAD_COLUMN; which++)
         column_set(&graph->columns[which], place.edge, row[which - FORTH_COLUMN]);
@@ -152,7 +144,7 @@ static hpgc_status edit_numbered_edge(hpgc_graph *graph, int64_t edge, edit chan
     if (neighbours_of(graph) && place.ends[0] == place.ends[1])
         return FAIL(HPGC_INVALID, "edge %" PRId64 ", from node %" PRId64 ", leaves the grid", edge,
                     place.ends[0]);
-    return hpgc_edit_edge(graph, &place, change);
+    return hpgc_edit_pair(graph, &place, change);
 }
 
 hpgc_status hpgc_graph_edge_ends(const hpgc_graph *graph, int64_t edge, int64_t *tail,
@@ -215,14 +207,14 @@ hpgc_status hpgc_graph_set_terminals_real(hpgc_graph *graph, int64_t node, doubl
 hpgc_status hpgc_graph_add_edge(hpgc_graph *graph, int64_t tail, int64_t head, int64_t forth,
                                 int64_t back)
 {
-    return hpgc_add_edge(graph, tail, head, wholes(graph, forth, back, ADD), 0);
+    return hpgc_add_edge(graph, tail, head, wholes(graph, forth, back, ADD));
 }
 
 hpgc_status hpgc_graph_add_edge_real(hpgc_graph *graph, int64_t tail, int64_t head, double forth,
                                      double back)
 {
     TRY(check_real(graph));
-    return hpgc_add_edge(graph, tail, head, reals(forth, back, ADD), 0);
+    return hpgc_add_edge(graph, tail, head, reals(forth, back, ADD));
 }
 
 hpgc_status hpgc_graph_set_edge(hpgc_graph *graph, int64_t edge, int64_t forth, int64_t back)

@@ -230,8 +230,9 @@ static void take_moved(solver *base, span_visitor *visit, void *context)
     uint8_t *const end = flags + divide_up(volume_of(&whole), NODES_A_MOVED_FLAG);
     for (uint8_t *flag = flags; (flag = memchr(flag, true, (size_t)(end - flag)));) {
         const int64_t first = (flag - flags) * NODES_A_MOVED_FLAG;
-        visit_run(self, first, lesser(first + NODES_A_MOVED_FLAG, volume_of(&whole)), visit,
-                  context);
+        if (visit)
+            visit_run(self, first, lesser(first + NODES_A_MOVED_FLAG, volume_of(&whole)), visit,
+                      context);
         *flag++ = false;
     }
 }

@@ -168,7 +168,7 @@ static void settle_region(regions *self, const region *part, void (*visit)(void 
 {
     const int32_t *moved = self->lists;
     const int32_t count = self->kernel->take_moved(&self->grid, &part->tiles, self->lists);
-    for (int32_t i = 0; i < count;) {
+    for (int32_t i = 0; visit && i < count;) {
         span row = span_of_node(self->grid.size, moved[i]);
         while (++i < count && moved[i] == moved[i - 1] + 1 &&
                row.at[X] + row.length < self->grid.size[X])

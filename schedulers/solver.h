@@ -48,7 +48,7 @@ typedef struct solver_class {
     int64_t (*shift)(solver *self, const int64_t node[AXES], int64_t arc_or_excess, int64_t amount);
     /* As `solve`, but from the kept flow, and with work only where the shifts make it needed. */
     hpgc_status (*solve_again)(solver *self, run *call);
-    /* Visits all nodes that may have changed sides since the last call, and maybe others. */
+    /* Visits, if `visit` is not NULL, all that may have changed sides since the last call. */
     void (*take_moved)(solver *self, span_visitor *visit, void *context);
 } solver_class;
 

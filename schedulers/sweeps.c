@@ -190,7 +190,8 @@ static void visit_nodes(void *context, span tiles)
 static void take_moved(solver *base, span_visitor *visit, void *context)
 {
     sweeper *self = (sweeper *)base;
-    hpgc_regions_settle(&self->work, visit_nodes, &(forwarding){self, visit, context});
+    hpgc_regions_settle(&self->work, visit ? visit_nodes : NULL,
+                        &(forwarding){self, visit, context});
 }
 
 static const solver_class SWEEPER = {put, get, filled, solve, shift, solve_again, take_moved};

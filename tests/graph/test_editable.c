@@ -1,6 +1,7 @@
 /* Copying, resetting and filling an hpgc_graph in bulk. */
 #include <math.h>
 
+#include "graph/editable.h"
 #include "tests/support/arrays.h"
 #include "tests/support/ledger.h"
 #include "tests/support/owned.h"
@@ -35,6 +36,49 @@ TEST(arrays_add_what_single_calls_do)
         add_in_bulk(graph, &twin);
         if (expect_solved(graph, &twin, (hpgc_options){0}))
             expect_results(graph, &twin);
+        hpgc_graph_free(graph);
+    }
+}
+
+TEST(a_few_changes_in_bulk_keep_the_flow_and_many_do_not)
+{
+    for (int round = 0; begin_round(round, 100); round++) {
+        const hpgc_lattice lattice = {2, {20, 25}, round % 4 < 2 ? 4 : 8};
+        const recipe how = {SPARSE, chance(50) ? HPGC_INT64 : HPGC_FLOAT64, 30, 60};
+        model twin = random_grid(lattice, how), more = random_grid(lattice, how);
+        hpgc_graph *graph = blank_graph(&twin, NULL);
+        add_in_bulk(graph, &twin);
+        expect_solved(graph, &twin, (hpgc_options){0});
+        const bool few = round % 2;
+        for (int64_t v = 0; v < twin.nodes; v++) {
+            twin.source[v] += more.source[v] *= !few || chance(1);
+            twin.sink[v] += more.sink[v] *= !few || chance(1);
+        }
+        for (int64_t e = 0; e < twin.edges; e++) {
+            twin.edge[e].forth += more.edge[e].forth *= !few || chance(1);
+            twin.edge[e].back += more.edge[e].back *= !few || chance(1);
+        }
+        add_in_bulk(graph, &more);
+        if (how.type == HPGC_INT64)
+            assert_true(graph->live == few);
+        expect_solved(graph, &twin, (hpgc_options){0});
+        hpgc_graph_free(graph);
+    }
+}
+
+TEST(flows_are_the_same_on_any_threads)
+{
+    const model grid = random_grid((hpgc_lattice){2, {150, 150}, 4}, plain_recipe(SPARSE));
+    const model twin = shuffled(&grid);
+    int64_t *flows[2] = {scratch(twin.edges, sizeof(int64_t)),
+                         scratch(twin.edges, sizeof(int64_t))};
+    for (int threads = 1; threads <= 4; threads++) {
+        hpgc_graph *graph = blank_graph(&twin, NULL);
+        add_in_bulk(graph, &twin);
+        SUCCEEDS(hpgc_graph_solve(graph, &(hpgc_options){threads}, NULL));
+        SUCCEEDS(
+            hpgc_graph_flows(graph, &(hpgc_options){threads}, &(hpgc_flows){flows[threads > 1]}));
+        assert_memory_equal(flows[0], flows[threads > 1], (size_t)twin.edges * sizeof(int64_t));
         hpgc_graph_free(graph);
     }
 }
@@ -125,6 +169,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arrays_add_what_single_calls_do),
+        cmocka_unit_test(a_few_changes_in_bulk_keep_the_flow_and_many_do_not),
+        cmocka_unit_test(flows_are_the_same_on_any_threads),
         cmocka_unit_test(a_general_graph_takes_a_grid),
         cmocka_unit_test(a_copy_replaces_any_graph_and_outlives_its_original),
         cmocka_unit_test(a_warm_graph_is_reset_or_copied_and_solved_without_allocating),
