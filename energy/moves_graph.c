@@ -150,11 +150,13 @@ static hpgc_status load_directly(problem *graph, run *call, intake *found)
     optimiser *self = work->self;
     graph->solver = self->solver;
     self->solver = NULL;
-    if (!graph->solver)
+    if (graph->solver) {
+        graph->solver->shape.warm = graph->shape.warm;
+        if (!graph->shape.warm) /* a cold solve counts soft nodes, and only this resets the count */
+            TRY(hpgc_sever_sweeps(graph->solver, call));
+    } else {
         TRY(hpgc_solver_create(&graph->shape, call, &graph->solver));
-    else if (!graph->shape.warm) /* a cold solve counts the soft nodes that it was filled with */
-        TRY(hpgc_sever_sweeps(graph->solver, call));
-    graph->solver->shape.warm = graph->shape.warm;
+    }
     piece_sums sums = {0};
     TRY(for_nodes(work, build_nodes, NULL));
     hpgc_survey_peaks(graph, work->peaks, found);
