@@ -150,13 +150,9 @@ static hpgc_status load_directly(problem *graph, run *call, intake *found)
     optimiser *self = work->self;
     graph->solver = self->solver;
     self->solver = NULL;
-    if (graph->solver) {
-        graph->solver->shape.warm = graph->shape.warm;
-        if (!graph->shape.warm) /* a cold solve counts soft nodes, and only this resets the count */
-            TRY(hpgc_sever_sweeps(graph->solver, call));
-    } else {
+    if (!graph->solver)
         TRY(hpgc_solver_create(&graph->shape, call, &graph->solver));
-    }
+    graph->solver->shape.warm = graph->shape.warm;
     piece_sums sums = {0};
     TRY(for_nodes(work, build_nodes, NULL));
     hpgc_survey_peaks(graph, work->peaks, found);

@@ -15,28 +15,26 @@ typedef struct addition {
     const problem *from;
     bool rehearse;
     int64_t changes, new_edges; /* so far */
-
-    /* The strip in hand: */
-    int length;
-    numbers values[2], ends[2];
+    edge_numbers pairs;         /* the strip in hand, of edges or of terminal capacities */
 } addition;
 
 static void read_pairs(addition *self, const plane *planes[2], const span parts[2])
 {
-    self->length = (int)parts[0].length;
+    self->pairs.length = (int)parts[0].length;
     for (int i = 0; i < 2; i++)
         read_numbers(self->from->strips, graph_is_real(self->graph), planes[i], parts[i],
-                     &self->values[i]);
+                     &self->pairs.values[i]);
 }
 
 static bool is_something(const addition *self, int i)
 {
-    return (self->values[0].whole[i] | self->values[1].whole[i]) != 0;
+    return (self->pairs.values[0].whole[i] | self->pairs.values[1].whole[i]) != 0;
 }
 
 static edit edit_at(const addition *self, int i)
 {
-    return (edit){{self->values[0].each[i], self->values[1].each[i]}, true, self->rehearse};
+    return (edit){
+        {self->pairs.values[0].each[i], self->pairs.values[1].each[i]}, true, self->rehearse};
 }
 
 /* Deals with the strip in tight loops, unless its pairs need editing one by one. */
@@ -47,9 +45,10 @@ static bool add_at_once(addition *self, const pair_place *first)
     for (int i = 0; i < 2 && done; i++) {
         column *values = &graph->columns[first->columns[i]];
         if (self->rehearse)
-            done = hpgc_column_can_add(values, first->rows[i], &self->values[i], self->length);
+            done = hpgc_column_can_add(values, first->rows[i], &self->pairs.values[i],
+                                       self->pairs.length);
         else
-            hpgc_column_add(values, first->rows[i], &self->values[i], self->length);
+            hpgc_column_add(values, first->rows[i], &self->pairs.values[i], self->pairs.length);
     }
     return done;
 }
@@ -57,11 +56,11 @@ static bool add_at_once(addition *self, const pair_place *first)
 /* Adds the strip to the pairs from `place` on. Arcs have been checked not to be negative. */
 static hpgc_status add_pairs(addition *self, pair_place place)
 {
-    for (int i = 0; self->graph->live && i < self->length; i++)
+    for (int i = 0; self->graph->live && i < self->pairs.length; i++)
         self->changes += is_something(self, i);
     if (add_at_once(self, &place))
         return HPGC_OK;
-    for (int i = 0; i < self->length; i++) {
+    for (int i = 0; i < self->pairs.length; i++) {
         if (is_something(self, i))
             TRY(hpgc_edit_pair(self->graph, &place, edit_at(self, i)));
         place.edge += place.edge != NO_EDGE;
@@ -85,42 +84,34 @@ static hpgc_status add_terminals(addition *self)
 static hpgc_status check_new_edges(const addition *self, int64_t first)
 {
     const bool real = graph_is_real(self->graph);
-    const numbers *values = self->values;
-    for (int i = 0; i < self->length; i++)
+    const numbers *values = self->pairs.values;
+    for (int i = 0; i < self->pairs.length; i++)
         if (real ? !(values[0].real[i] >= 0 && values[1].real[i] >= 0)
                  : (values[0].whole[i] | values[1].whole[i]) < 0) {
             const pair_place place =
-                listed_place(first + i, self->ends[0].whole[i], self->ends[1].whole[i]);
+                listed_place(first + i, self->pairs.ends[0].whole[i], self->pairs.ends[1].whole[i]);
             return hpgc_check_addend(self->graph, &place, edit_at(self, i));
         }
     return HPGC_OK;
-}
-
-static number greatest_of(const numbers *values, int length)
-{
-    int64_t greatest = 0;
-    for (int i = 0; i < length; i++)
-        greatest = greater(greatest, values->whole[i]);
-    return (number){greatest};
 }
 
 /* Appends the strip to a general graph's edges. */
 static hpgc_status add_new_edges(addition *self)
 {
     hpgc_graph *graph = self->graph;
-    const numbers *rows[] = {&self->values[0], &self->values[1], &self->ends[0], &self->ends[1]};
+
     const int64_t first = graph->shape.edges + self->new_edges;
-    self->new_edges += self->length;
+    self->new_edges += self->pairs.length;
     if (self->rehearse)
         TRY(check_new_edges(self, first));
     for (int which = FORTH_COLUMN; which <= HEAD_COLUMN; which++) {
-        const numbers *values = rows[which - FORTH_COLUMN];
+        const numbers *values = edge_column(&self->pairs, which - FORTH_COLUMN);
 
         if (self->rehearse)
-            TRY(hpgc_graph_hold(graph, which, first + self->length,
-                                greatest_of(values, self->length)));
+            TRY(hpgc_graph_hold(graph, which, first + self->pairs.length,
+                                hpgc_greatest_number(values, self->pairs.length)));
         else
-            hpgc_column_store(&graph->columns[which], first, values, self->length);
+            hpgc_column_store(&graph->columns[which], first, values, self->pairs.length);
     }
     return HPGC_OK;
 }
@@ -130,7 +121,7 @@ static hpgc_status add_network_edges(addition *self)
     const network_problem *from = (const network_problem *)self->from;
     FOR_EACH_STRIP (edges, from->edges) {
         TRY(hpgc_run_poll(&self->call));
-        hpgc_read_ends(from, edges, self->ends[0].whole, self->ends[1].whole);
+        hpgc_read_ends(from, edges, self->pairs.ends[0].whole, self->pairs.ends[1].whole);
         read_pairs(self, (const plane *[]){&from->forth, &from->back}, (span[]){edges, edges});
         TRY(add_new_edges(self));
     }
@@ -152,15 +143,7 @@ static hpgc_status add_direction(addition *self, int k, span row)
     const int64_t head = index_of(shape->size, arcs.heads.at);
     if (neighbours_of(self->graph))
         return add_pairs(self, grid_place(self->graph, k, tail, head));
-    int kept = 0;
-    for (int i = 0; i < self->length; i++) {
-        for (int end = 0; end < 2; end++) {
-            self->values[end].each[kept] = self->values[end].each[i];
-            self->ends[end].whole[kept] = (end ? head : tail) + i;
-        }
-        kept += is_something(self, kept);
-    }
-    self->length = kept;
+    hpgc_number_edges(&self->pairs, tail, head);
     return add_new_edges(self);
 }
 

@@ -86,3 +86,44 @@ void hpgc_column_store(column *values, int64_t first, const numbers *given, int 
 {
     FOR_TYPE_OF(values, store, first, given, length);
 }
+
+INLINE int scatter(column values, const int64_t *rows, const number *addends, int length)
+{
+    const bool real = values.type == HPGC_FLOAT64;
+    for (int i = 0; i < length; i++) {
+        number sum;
+        if (!add_numbers(real, column_get(&values, rows[i]), addends[i], &sum) ||
+            !(real ? addends[i].real >= 0 : addends[i].whole >= 0) ||
+            type_to_hold(&values, sum) != values.type)
+            return i;
+        column_set(&values, rows[i], sum);
+    }
+    return length;
+}
+
+int hpgc_column_scatter(column *values, const int64_t *rows, const number *addends, int length)
+{
+    return FOR_TYPE_OF(values, scatter, rows, addends, length);
+}
+
+number hpgc_greatest_number(const numbers *values, int length)
+{
+    int64_t greatest = 0;
+    for (int i = 0; i < length; i++)
+        greatest = greater(greatest, values->whole[i]);
+    return (number){greatest};
+}
+
+void hpgc_number_edges(edge_numbers *edges, int64_t tail, int64_t head)
+{
+    int kept = 0;
+    for (int i = 0, length = edges->length; i < length; i++) {
+        const int64_t forth = edges->values[0].whole[i], back = edges->values[1].whole[i];
+        edges->values[0].whole[kept] = forth;
+        edges->values[1].whole[kept] = back;
+        edges->ends[0].whole[kept] = tail + i;
+        edges->ends[1].whole[kept] = head + i;
+        kept += (forth | back) != 0;
+    }
+    edges->length = kept;
+}

@@ -81,18 +81,47 @@ typedef union numbers {
 /* Whether each sum would be a good capacity, and one that the column can hold as it is. */
 bool hpgc_column_can_add(const column *values, int64_t first, const numbers *addends, int length);
 
+/* For values that are not negative: the one that a column must be made to hold. */
+number hpgc_greatest_number(const numbers *values, int length);
+
+/*
+ * Adds each value to the row that `rows` gives it, up to the first that is negative or NaN, or
+ * whose sum the column cannot hold. Returns how many it added.
+ */
+int hpgc_column_scatter(column *values, const int64_t *rows, const number *addends, int length);
+
 /* For these the column must have been made to hold the results. */
 void hpgc_column_add(column *values, int64_t first, const numbers *addends, int length);
 void hpgc_column_store(column *values, int64_t first, const numbers *given, int length);
+
+/* A strip of edges: the capacities from their tails and their heads, and those ends. */
+typedef struct edge_numbers {
+    int length;
+    numbers values[2], ends[2];
+} edge_numbers;
+
+/* Gives the edges the ends from `tail` and `head` on, and drops those that have no capacity. */
+void hpgc_number_edges(edge_numbers *edges, int64_t tail, int64_t head);
+
+/* In the order of a list's columns: forth, back, tails, heads. */
+INLINE const numbers *edge_column(const edge_numbers *edges, int which)
+{
+    return which < 2 ? &edges->values[which] : &edges->ends[which - 2];
+}
+
+INLINE void read_strip(const strip_kernel *strips, bool real, const strip *values, numbers *out)
+{
+    if (real)
+        strips->reals(values, out->real);
+    else
+        strips->integers(values, out->whole);
+}
 
 INLINE void read_numbers(const strip_kernel *strips, bool real, const plane *from, span part,
                          numbers *out)
 {
     const strip values = strip_of(from, part);
-    if (real)
-        strips->reals(&values, out->real);
-    else
-        strips->integers(&values, out->whole);
+    read_strip(strips, real, &values, out);
 }
 
 #endif

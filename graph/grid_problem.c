@@ -29,14 +29,11 @@ arc_row hpgc_arcs_from(const solver_shape *shape, span row, int k)
 }
 
 /* The first of some arcs that is negative or NaN, or that is not 0 if it is `leaving`; or -1. */
-static int first_bad(const grid_problem *self, int k, span tails, bool leaving, double *value)
+static int first_bad(const strip_kernel *strips, const strip *arcs, bool leaving, double *value)
 {
-    if (!tails.length || (leaving && self->clip))
-        return -1;
     double values[STRIP_LENGTH];
-    const strip part = strip_of(&self->arcs[k], tails);
-    self->base.strips->reals(&part, values);
-    for (int i = 0; i < tails.length; i++)
+    strips->reals(arcs, values);
+    for (int i = 0; i < arcs->length; i++)
         if (leaving ? values[i] != 0 : !(values[i] >= 0)) {
             *value = values[i];
             return i;
@@ -44,34 +41,46 @@ static int first_bad(const grid_problem *self, int k, span tails, bool leaving, 
     return -1;
 }
 
-hpgc_status hpgc_bad_arc(int dimensions, const int64_t tail[AXES], const int64_t step[AXES],
-                         double capacity, bool leaving)
+static bool any_leave(const grid_problem *self, int k, span leaving)
 {
+    if (!leaving.length || self->clip)
+        return false;
+    const strip arcs = strip_of(&self->arcs[k], leaving);
+    return first_bad(self->base.strips, &arcs, true, &(double){0}) >= 0;
+}
+
+hpgc_status hpgc_check_arcs(const strip_kernel *strips, strip arcs, int dimensions, span tails,
+                            const int64_t step[AXES], bool leaving)
+{
+    double capacity;
+    const int bad = first_bad(strips, &arcs, leaving, &capacity);
+    if (bad < 0)
+        return HPGC_OK;
+    tails.at[X] += bad;
     return FAIL(HPGC_INVALID, "the arc from node %s in direction %s has capacity %g, but %s",
-                hpgc_position(dimensions, tail).text, hpgc_position(dimensions, step).text,
+                hpgc_position(dimensions, tails.at).text, hpgc_position(dimensions, step).text,
                 capacity, leaving ? "it leaves the grid and must have 0" : "must have 0 or more");
 }
 
-static hpgc_status check_span(const grid_problem *self, int k, span tails, bool leaving)
+static hpgc_status check_span(const grid_problem *self, int k, arc_row row, bool leaving)
 {
-    double value;
-    const int bad = first_bad(self, k, tails, leaving, &value);
-    if (bad < 0)
+    const problem *base = &self->base;
+    span tails = leaving ? row.leaving : row.tails;
+    if (!tails.length || (leaving && self->clip))
         return HPGC_OK;
-    const int neighbours = self->base.shape.neighbours;
+    const strip arcs = arcs_between(&self->arcs[k], tails, leaving ? tails : row.heads);
+    const int neighbours = base->shape.neighbours;
     const int64_t step[AXES] = {step_of(neighbours, k, X), step_of(neighbours, k, Y),
                                 step_of(neighbours, k, Z)};
-    tails.at[X] += bad;
-    tails.at[self->base.dimensions - 1] += self->base.first_slice;
-    return hpgc_bad_arc(dimensions_of(neighbours), tails.at, step, value, leaving);
+    tails.at[base->dimensions - 1] += base->first_slice;
+    return hpgc_check_arcs(base->strips, arcs, dimensions_of(neighbours), tails, step, leaving);
 }
 
 bool hpgc_has_leaving_arcs(const grid_problem *self)
 {
     for (int k = 0; k < self->base.shape.neighbours; k++)
         FOR_EACH_STRIP (row, self->base.shape.size)
-            if (first_bad(self, k, hpgc_arcs_from(&self->base.shape, row, k).leaving, true,
-                          &(double){0}) >= 0)
+            if (any_leave(self, k, hpgc_arcs_from(&self->base.shape, row, k).leaving))
                 return true;
     return false;
 }
@@ -82,8 +91,8 @@ static hpgc_status check_arcs(const problem *base)
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_STRIP (row, base->shape.size) {
             const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
-            TRY(check_span(self, k, arcs.tails, false));
-            TRY(check_span(self, k, arcs.leaving, true));
+            TRY(check_span(self, k, arcs, false));
+            TRY(check_span(self, k, arcs, true));
         }
     return HPGC_OK;
 }
@@ -128,11 +137,11 @@ static void load_piece(void *context, const box *piece, piece_sums *sums)
                 prefetch_strip(k + 1 < base->shape.neighbours ? &self->arcs[k + 1] : &base->source,
                                row);
             if (arcs.tails.length) {
-                const strip given = strip_of(&self->arcs[k], arcs.tails);
+                const strip given = arcs_between(&self->arcs[k], arcs.tails, arcs.heads);
                 raise_peak(&shared->peaks[k], base->strips->arcs(&given, &base->rule, &values));
                 base->solver->class->put(base->solver, k, arcs.tails, &values);
             }
-            if (first_bad(self, k, arcs.leaving, true, &(double){0}) >= 0)
+            if (any_leave(self, k, arcs.leaving))
                 raise_peak(&shared->peaks[k], BAD_ARC);
         }
     if (fits_lanes(shared))
@@ -157,13 +166,25 @@ static hpgc_status load(problem *base, run *call, intake *found)
     return HPGC_OK;
 }
 
+void hpgc_sample_grid_row(const grid_problem *self, span row, capacity_sample *seen)
+{
+    const problem *base = &self->base;
+    for (int k = 0; k < base->shape.neighbours; k++) {
+        const arc_row arcs = hpgc_arcs_from(&base->shape, row, k);
+        if (arcs.tails.length)
+            hpgc_sample_strip(base->strips, arcs_between(&self->arcs[k], arcs.tails, arcs.heads),
+                              true, seen);
+    }
+    hpgc_sample_strip(base->strips, strip_of(&base->source, row), false, seen);
+    hpgc_sample_strip(base->strips, strip_of(&base->sink, row), false, seen);
+}
+
 static capacity_sample take_sample(const problem *base)
 {
-    const grid_problem *self = (const grid_problem *)base;
     capacity_sample seen = {0};
-    for (int k = 0; k < base->shape.neighbours; k++)
-        hpgc_sample_plane(base->strips, &self->arcs[k], base->shape.size, true, &seen);
-    hpgc_sample_terminals(base, &seen);
+    span row;
+    for (int i = 0; (row = hpgc_row_to_sample(base->shape.size, i)).length; i++)
+        hpgc_sample_grid_row((const grid_problem *)base, row, &seen);
     return seen;
 }
 
@@ -171,6 +192,7 @@ static void cost_piece(void *context, const box *piece, piece_sums *sums)
 {
     const labelling *given = context;
     const problem *base = given->self;
+    const grid_problem *self = (const grid_problem *)base;
     uint8_t cut[STRIP_LENGTH];
     for (int k = 0; k < base->shape.neighbours; k++)
         FOR_EACH_ROW (row, piece) {
@@ -185,8 +207,8 @@ static void cost_piece(void *context, const box *piece, piece_sums *sums)
             if (!any)
                 continue;
             if (k + 1 < base->shape.neighbours)
-                prefetch_strip(&((const grid_problem *)base)->arcs[k + 1], row);
-            const strip capacities = strip_of(&((const grid_problem *)base)->arcs[k], arcs.tails);
+                prefetch_strip(&self->arcs[k + 1], row);
+            const strip capacities = arcs_between(&self->arcs[k], arcs.tails, arcs.heads);
             hpgc_add_cut(base, &capacities, cut, &sums->cost);
         }
 }
@@ -195,7 +217,10 @@ void hpgc_read_arcs(const grid_problem *self, int k, span tails, int64_t *capaci
                     int64_t *residuals)
 {
     const problem *base = &self->base;
-    const strip given = strip_of(&self->arcs[k], tails);
+    span heads = tails;
+    FOR_EACH_AXIS (axis)
+        heads.at[axis] += step_of(base->shape.neighbours, k, axis);
+    const strip given = arcs_between(&self->arcs[k], tails, heads);
     lanes values;
     base->strips->arcs(&given, &base->rule, &values);
     hpgc_widen(base, &values, tails.length, capacities);

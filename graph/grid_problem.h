@@ -35,6 +35,8 @@ hpgc_status hpgc_fill_solver(const grid_problem *self, run *call, _Atomic uint64
 /* Sets the peak and the demand of `found` from those. */
 void hpgc_survey_peaks(const problem *base, const _Atomic uint64_t *peaks, intake *found);
 
+void hpgc_sample_grid_row(const grid_problem *self, span row, capacity_sample *seen);
+
 /* The capacities and residuals, in lanes, of the arcs in direction k from some nodes. */
 void hpgc_read_arcs(const grid_problem *self, int k, span tails, int64_t *capacities,
                     int64_t *residuals);
@@ -49,8 +51,8 @@ arc_row hpgc_arcs_from(const solver_shape *shape, span row, int k);
 
 bool hpgc_has_leaving_arcs(const grid_problem *self);
 
-/* Fails, naming an arc that is negative, NaN or `leaving` the grid. */
-hpgc_status hpgc_bad_arc(int dimensions, const int64_t tail[AXES], const int64_t step[AXES],
-                         double capacity, bool leaving);
+/* Fails, naming the first arc that is negative or NaN, or that is not 0 if they are `leaving`. */
+hpgc_status hpgc_check_arcs(const strip_kernel *strips, strip arcs, int dimensions, span tails,
+                            const int64_t step[AXES], bool leaving);
 
 #endif

@@ -107,7 +107,8 @@ static capacity_sample take_sample(const problem *base)
     capacity_sample seen = {0};
     hpgc_sample_plane(base->strips, &self->forth, self->edges, true, &seen);
     hpgc_sample_plane(base->strips, &self->back, self->edges, true, &seen);
-    hpgc_sample_terminals(base, &seen);
+    hpgc_sample_plane(base->strips, &base->source, base->shape.size, false, &seen);
+    hpgc_sample_plane(base->strips, &base->sink, base->shape.size, false, &seen);
     return seen;
 }
 

@@ -12,19 +12,42 @@ typedef struct plane {
     const char *data;
     hpgc_type type;
     ptrdiff_t stride[AXES];
+    const struct plane *mask; /* or NULL: packed bytes, 0 where a value counts as 0, and else 1 */
 } plane;
 
 /* Views `array`, which has `dimensions` axes and is called `name` in messages. */
 hpgc_status hpgc_plane_of(const hpgc_array *array, const char *name, int dimensions,
                           const int64_t size[AXES], plane *view);
 
-/* `part` is at most STRIP_LENGTH long. */
-INLINE strip strip_of(const plane *from, span part)
+INLINE const char *address_in(const plane *from, const int64_t at[AXES])
 {
     const char *data = from->data;
     FOR_EACH_AXIS (axis)
-        data += part.at[axis] * from->stride[axis];
-    return (strip){data, from->stride[X], from->type, (int)part.length};
+        data += at[axis] * from->stride[axis];
+    return data;
+}
+
+INLINE const uint8_t *mask_at(const plane *from, const int64_t at[AXES])
+{
+    return from->mask ? (const uint8_t *)address_in(from->mask, at) : NULL;
+}
+
+/* `part` is at most STRIP_LENGTH long. */
+INLINE strip strip_of(const plane *from, span part)
+{
+    return (strip){address_in(from, part.at),
+                   from->stride[X],
+                   from->type,
+                   (int)part.length,
+                   {mask_at(from, part.at)}};
+}
+
+/* A strip of arcs, which the mask leaves out if it does either of their ends. */
+INLINE strip arcs_between(const plane *from, span tails, span heads)
+{
+    strip arcs = strip_of(from, tails);
+    arcs.masks[1] = mask_at(from, heads.at);
+    return arcs;
 }
 
 /* Asks for a strip ahead of its use: a piece's rows are too short for the processor to foresee. */

@@ -88,12 +88,6 @@ hpgc_status hpgc_check_terminals(const problem *self)
     return HPGC_OK;
 }
 
-void hpgc_sample_terminals(const problem *self, capacity_sample *seen)
-{
-    hpgc_sample_plane(self->strips, &self->source, self->shape.size, false, seen);
-    hpgc_sample_plane(self->strips, &self->sink, self->shape.size, false, seen);
-}
-
 static void read_piece(void *context, const box *piece, piece_sums *sums)
 {
     const labelling *out = context;

@@ -101,8 +101,6 @@ void hpgc_load_terminals(const problem *self, const box *piece, piece_sums *sums
 /* Fails with a message that names the first node with bad terminal capacities, if there is one. */
 hpgc_status hpgc_check_terminals(const problem *self);
 
-void hpgc_sample_terminals(const problem *self, capacity_sample *seen);
-
 /* Adds the capacities in a strip for which `cut` is not 0. */
 void hpgc_add_cut(const problem *self, const strip *capacities, const uint8_t *cut, amount *cost);
 

@@ -27,11 +27,14 @@ static int find_stride(const stride_set *set, int64_t stride)
     return at;
 }
 
-static hpgc_status collect_strides(const network_problem *network, run *call, stride_set *found)
+/* Looks at one strip of edges in every `apart`. */
+static hpgc_status collect_strides(const network_problem *network, run *call, int64_t apart,
+                                   stride_set *found)
 {
     int64_t tails[STRIP_LENGTH], heads[STRIP_LENGTH];
     found->count = 0;
-    FOR_EACH_STRIP (edges, network->edges) {
+    for (int64_t first = 0; first < network->edges[X]; first += apart * STRIP_LENGTH) {
+        const span edges = strip_at(network->edges, first);
         hpgc_read_ends(network, edges, tails, heads);
         for (int i = 0; i < edges.length; i++) {
             const int64_t stride = llabs(heads[i] - tails[i]);
@@ -88,48 +91,87 @@ static bool guess_lattice(const stride_set *found, const problem *network, hpgc_
     return false;
 }
 
-/* Adds to an arc. Clears `is_grid` if the capacity is bad, which the network will report. */
-INLINE hpgc_status add_arc(recognition *self, run *call, int k, int64_t tail, number capacity,
-                           bool *is_grid)
+/* Finds an arc's direction from the difference of its ends, nearly always with one look. */
+typedef struct direction_table {
+    struct {
+        int64_t stride, k;
+    } slots[256];
+    const solver_shape *shape;
+} direction_table;
+
+/* One past the last direction for a loop, and -1 if there is none. */
+INLINE int64_t direction_in(direction_table *table, int64_t stride)
 {
-    column *arcs = &self->planes[k];
-    const bool real = arcs->type == HPGC_FLOAT64;
-    number sum = {0};
-    *is_grid &=
-        add_numbers(real, column_get(arcs, tail), capacity, &sum) && value_of(real, capacity) >= 0;
-    TRY(column_hold(call->account, call, arcs, arcs->room, sum));
-    column_set(arcs, tail, sum);
+    const size_t slot = (uint64_t)stride * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+    if (table->slots[slot].stride == stride)
+        return table->slots[slot].k;
+    const solver_shape *shape = table->shape;
+    int k = shape->neighbours - 1;
+    while (k >= 0 && stride_of(shape->size, shape->neighbours, k) != stride)
+        k--;
+    table->slots[slot].stride = stride;
+    return table->slots[slot].k = stride ? k : shape->neighbours;
+}
+
+/* Clears `is_grid` if a capacity is bad, which the network will report, or if a sum overflows. */
+static hpgc_status add_arcs(column *planes, run *call, const int64_t *rows, const number *arcs,
+                            int length, bool *is_grid)
+{
+    const bool real = planes->type == HPGC_FLOAT64;
+    for (int i = 0; *is_grid;) {
+        i += hpgc_column_scatter(planes, rows + i, arcs + i, length - i);
+        if (i == length)
+            break;
+        number sum = {0};
+        *is_grid = add_numbers(real, column_get(planes, rows[i]), arcs[i], &sum) &&
+                   value_of(real, arcs[i]) >= 0;
+        TRY(column_hold(call->account, call, planes, planes->room, sum));
+    }
     return HPGC_OK;
+}
+
+/* Turns the ends of edges into the rows of their arcs. False if one is not the grid's. */
+static bool find_rows(direction_table *table, int64_t nodes, bool real, edge_numbers *edges)
+{
+    const int neighbours = table->shape->neighbours;
+    int64_t *tails = edges->ends[0].whole, *heads = edges->ends[1].whole;
+    for (int i = 0, length = edges->length; i < length; i++) {
+        const int64_t k = direction_in(table, heads[i] - tails[i]);
+        if (k < 0)
+            return false;
+        if (k < neighbours) {
+            tails[i] += k * nodes;
+            heads[i] += opposite_of(neighbours, (int)k) * nodes;
+            continue;
+        }
+        for (int way = 0; way < 2; way++) /* a loop matters only if it is bad */
+            if (value_of(real, edges->values[way].each[i]) >= 0)
+                edges->values[way].whole[i] = 0;
+    }
+    return true;
 }
 
 static hpgc_status fill_planes(recognition *self, run *call, bool *is_grid)
 {
     const network_problem *network = &self->network;
-    const solver_shape *shape = &self->grid.base.shape;
-    const stride_set known = strides_of(shape->size, shape->neighbours);
+    const problem *grid = &self->grid.base;
     const bool real = is_real(network->base.widest);
-    for (int k = 0; k < shape->neighbours; k++) {
-        self->planes[k] = empty_column(real);
-        TRY(column_hold(call->account, call, &self->planes[k], network->base.nodes, (number){0}));
-    }
-    int64_t ends[2][STRIP_LENGTH];
-    numbers capacities[2];
-    FOR_EACH_STRIP (edges, network->edges) {
-        hpgc_read_ends(network, edges, ends[0], ends[1]);
-        read_numbers(network->base.strips, real, &network->forth, edges, &capacities[0]);
-        read_numbers(network->base.strips, real, &network->back, edges, &capacities[1]);
-        for (int i = 0; i < edges.length && *is_grid; i++) {
-            const int low = ends[0][i] > ends[1][i], high = !low;
-            const int k = known.count + find_stride(&known, ends[high][i] - ends[low][i]);
-            if (k == shape->neighbours) { /* a loop, which matters only if it is bad */
-                *is_grid = value_of(real, capacities[0].each[i]) >= 0 &&
-                           value_of(real, capacities[1].each[i]) >= 0;
-                continue;
-            }
-            TRY(add_arc(self, call, k, ends[low][i], capacities[low].each[i], is_grid));
-            TRY(add_arc(self, call, opposite_of(shape->neighbours, k), ends[high][i],
-                        capacities[high].each[i], is_grid));
-        }
+    self->planes = empty_column(real);
+    TRY(column_hold(call->account, call, &self->planes, grid->nodes * grid->shape.neighbours,
+                    (number){0}));
+    direction_table table = {{{0, grid->shape.neighbours}}, &grid->shape};
+    edge_numbers edges;
+    FOR_EACH_STRIP (part, network->edges) {
+        edges.length = (int)part.length;
+        hpgc_read_ends(network, part, edges.ends[0].whole, edges.ends[1].whole);
+        read_numbers(grid->strips, real, &network->forth, part, &edges.values[0]);
+        read_numbers(grid->strips, real, &network->back, part, &edges.values[1]);
+        *is_grid = find_rows(&table, grid->nodes, real, &edges);
+        for (int way = 0; way < 2; way++)
+            TRY(add_arcs(&self->planes, call, edges.ends[way].whole, edges.values[way].each,
+                         edges.length, is_grid));
+        if (!*is_grid)
+            break;
         TRY(hpgc_run_poll(call));
     }
     return HPGC_OK;
@@ -145,27 +187,24 @@ static plane fold(plane row, const int64_t size[AXES])
 
 static void release_planes(recognition *self)
 {
-    for (int k = 0; k < MAX_NEIGHBOURS; k++) {
-        hpgc_release(self->planes[k].data);
-        self->planes[k].data = NULL;
-    }
+    hpgc_release(self->planes.data);
+    self->planes.data = NULL;
 }
 
-static hpgc_status try_grid(recognition *self, run *call)
+static hpgc_status try_lattice(recognition *self, run *call, const stride_set *found)
 {
     const problem *network = &self->network.base;
     problem *grid = &self->grid.base;
-    stride_set found;
     hpgc_lattice lattice;
-    TRY(collect_strides(&self->network, call, &found));
-    bool is_grid = guess_lattice(&found, network, &lattice);
+    bool is_grid = guess_lattice(found, network, &lattice);
     if (!is_grid)
         return HPGC_OK;
     TRY(hpgc_grid_problem_init(&self->grid, &lattice, &call->options));
     TRY(fill_planes(self, call, &is_grid));
+    const size_t plane_bytes = (size_t)grid->nodes * hpgc_type_size(self->planes.type);
     hpgc_array arcs[MAX_NEIGHBOURS];
     for (int k = 0; k < lattice.neighbours; k++)
-        arcs[k] = array_of(&self->planes[k]);
+        arcs[k] = (hpgc_array){(char *)self->planes.data + k * plane_bytes, self->planes.type};
     TRY(hpgc_grid_problem_view(&self->grid, &(hpgc_grid){.arcs = arcs}));
     grid->source = fold(network->source, grid->shape.size);
     grid->sink = fold(network->sink, grid->shape.size);
@@ -176,6 +215,20 @@ static hpgc_status try_grid(recognition *self, run *call)
     else
         release_planes(self);
     return HPGC_OK;
+}
+
+/* A sample of the edges nearly always has every stride. If it has misled, all are looked at. */
+static hpgc_status try_grid(recognition *self, run *call)
+{
+    enum { SAMPLED_STRIPS = 64 };
+    const int64_t apart = 1 + self->network.edges[X] / STRIP_LENGTH / SAMPLED_STRIPS;
+    stride_set sampled, all;
+    TRY(collect_strides(&self->network, call, apart, &sampled));
+    TRY(try_lattice(self, call, &sampled));
+    if (self->chosen == &self->grid.base || sampled.count > MOST_STRIDES)
+        return HPGC_OK;
+    TRY(collect_strides(&self->network, call, 1, &all));
+    return all.count > sampled.count ? try_lattice(self, call, &all) : HPGC_OK;
 }
 
 hpgc_status hpgc_recognise(recognition *self, const hpgc_network *network, bool may_be_grid,

@@ -9,7 +9,7 @@
 typedef struct recognition {
     network_problem network;
     grid_problem grid;
-    column planes[MAX_NEIGHBOURS];
+    column planes;   /* one after another */
     problem *chosen; /* one of the two */
 } recognition;
 

@@ -4,13 +4,14 @@
 
 #include "graph/recognise.h"
 
-enum { OWNED_PLANES = 2 + MAX_NEIGHBOURS };
+enum { LIST_COLUMNS = 4 };
 
 /* A grid or network made ready to solve. It points into itself, so it must not move. */
 typedef struct prepared {
     recognition found;
-    column
-        owned[OWNED_PLANES]; /* copies, where the caller's arrays could not be used as they are */
+    uint8_t *kept;                           /* the mask, if there is one */
+    plane mask;                              /* a view of it */
+    column terminals[2], list[LIST_COLUMNS]; /* a network, if no standard stencil fits */
 } prepared;
 
 /* Sets self->found.chosen. Release `self` whether or not this succeeds. */

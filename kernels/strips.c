@@ -6,22 +6,36 @@
 
 #include "runtime/number.h"
 
-INLINE void read_as(const strip *in, hpgc_type type, ptrdiff_t size, void *restrict out)
+INLINE void read_every(ptrdiff_t stride, const strip *in, hpgc_type type, void *restrict out)
 {
     const char *data = in->data;
-    const ptrdiff_t stride = in->stride, length = in->length;
-    if (is_real(type) && stride == size)
-        for (ptrdiff_t i = 0; i < length; i++)
-            ((double *)out)[i] = real_at(data + i * size, type);
-    else if (is_real(type))
-        for (ptrdiff_t i = 0; i < length; i++)
+    for (ptrdiff_t i = 0, length = in->length; i < length; i++)
+        if (is_real(type))
             ((double *)out)[i] = real_at(data + i * stride, type);
-    else if (stride == size)
-        for (ptrdiff_t i = 0; i < length; i++)
-            ((int64_t *)out)[i] = integer_at(data + i * size, type);
-    else
-        for (ptrdiff_t i = 0; i < length; i++)
+        else
             ((int64_t *)out)[i] = integer_at(data + i * stride, type);
+}
+
+/* Packed values, constants, and pairs such as the costs of two labels have loops of their own. */
+INLINE void read_as(const strip *in, hpgc_type type, ptrdiff_t size, void *restrict out)
+{
+    if (in->stride == size)
+        read_every(size, in, type, out);
+    else if (in->stride == 0)
+        read_every(0, in, type, out);
+    else if (in->stride == 2 * size)
+        read_every(2 * size, in, type, out);
+    else
+        read_every(in->stride, in, type, out);
+}
+
+static void apply_masks(const strip *in, number *restrict values)
+{
+    for (int end = 0; end < 2 && in->masks[end]; end++) {
+        const uint8_t *mask = in->masks[end];
+        for (ptrdiff_t i = 0, length = in->length; i < length; i++)
+            values[i].whole &= -(int64_t)mask[i];
+    }
 }
 
 static void read_integers(const strip *in, int64_t *out)
@@ -51,6 +65,7 @@ static void read_integers(const strip *in, int64_t *out)
     default:
         read_as(in, HPGC_UINT64, 8, out);
     }
+    apply_masks(in, (number *)out);
 }
 
 static void read_reals(const strip *in, double *out)
@@ -65,6 +80,7 @@ static void read_reals(const strip *in, double *out)
         for (int i = 0; i < in->length; i++)
             out[i] = real_of(whole[i]);
     }
+    apply_masks(in, (number *)out);
 }
 
 #define FOR_LANE_BITS(bits, function, ...)      \
@@ -74,7 +90,7 @@ static void read_reals(const strip *in, double *out)
 
 static bool is_packed_int32(const strip *in)
 {
-    return in->type == HPGC_INT32 && in->stride == sizeof(int32_t);
+    return in->type == HPGC_INT32 && in->stride == sizeof(int32_t) && !in->masks[0];
 }
 
 /* The usual input gets loops of its own, with twice the lanes and no pass through a buffer. */

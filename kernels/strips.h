@@ -16,6 +16,8 @@ typedef struct strip {
     ptrdiff_t stride; /* in bytes */
     hpgc_type type;
     int length;
+    const uint8_t
+        *masks[2]; /* none, one or two, of 0s and 1s; a value counts only where all are 1 */
 } strip;
 
 /* Room for a strip in any lane width. */

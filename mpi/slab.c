@@ -109,10 +109,7 @@ static hpgc_status take_sample(slab_problem *self)
         window part;
         TRY(hpgc_open_window(self, slice, 1, &part));
         row.at[axis] = 0;
-        for (int k = 0; k < base->shape.neighbours; k++)
-            hpgc_sample_strip(base->strips, strip_of(&part.grid.arcs[k], row), true, seen);
-        hpgc_sample_strip(base->strips, strip_of(&part.grid.base.source, row), false, seen);
-        hpgc_sample_strip(base->strips, strip_of(&part.grid.base.sink, row), false, seen);
+        hpgc_sample_grid_row(&part.grid, row, seen);
     }
     return hpgc_combine(self->ranks, seen, sizeof *seen / sizeof(double), MPI_DOUBLE, MPI_MAX);
 }

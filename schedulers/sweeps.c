@@ -122,6 +122,7 @@ static hpgc_status solve(solver *base, run *call)
     const int64_t *size = self->work.grid.size;
     int64_t counts[] = {size[X] * size[Y] * size[Z],
                         self->soft_excesses - self->soft_deficits * 5 / 2};
+    self->soft_excesses = self->soft_deficits = 0; /* for the next time that it is filled */
     border *others = base->shape.border;
     if (others)
         TRY(others->begin(others, &self->work, call, counts, COUNT_OF(counts)));
@@ -142,7 +143,6 @@ static hpgc_status solve(solver *base, run *call)
 hpgc_status hpgc_sever_sweeps(solver *base, run *call)
 {
     sweeper *self = (sweeper *)base;
-    self->soft_excesses = self->soft_deficits = 0;
     hpgc_regions_stir_all(&self->work);
     return hpgc_regions_once(&self->work, call, SWEEP_SEVER, &(sweep_totals){0});
 }

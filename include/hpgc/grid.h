@@ -19,9 +19,8 @@ typedef struct hpgc_lattice {
 } hpgc_lattice;
 
 /*
- * Every array has the lattice's shape, and a type and strides of its own. With `clip`, and no mask,
- * periodic axis or offsets, the elements of arcs that leave the grid are not read and need not
- * exist.
+ * Every array has the lattice's shape, and a type and strides of its own. With `clip`, the elements
+ * of arcs that leave the grid are not read and need not exist.
  */
 typedef struct hpgc_grid {
     hpgc_lattice lattice;

@@ -176,12 +176,15 @@ class Grid:
             raise ValueError(f"unary must have shape ([Z,] Y, X, 2), not {costs.shape}")
         shape = costs.shape[:-1]
         planes = weights_by_step(weights, shape, neighbours)
-        if mask is None and (periodic is False or not np.any(periodic)):
+        if periodic is False or not np.any(periodic):
             arcs = {}
             for step, plane in planes.items():
                 inner = plane[tails_of(step, shape)] if plane.shape == shape else plane
                 arcs[step] = arcs[opposite(step)] = inner
-            return cls._from_steps(costs[..., 1], costs[..., 0], arcs)
+            grid = cls._from_steps(costs[..., 1], costs[..., 0], arcs)
+            if mask is not None:
+                grid.struct.mask = view(mask, "mask", shape)
+            return grid
         forth = [padded(plane, step, shape) for step, plane in planes.items()]
         axes = tuple(range(len(shape)))
         back = [np.roll(plane, step, axes) for step, plane in zip(planes, forth, strict=True)]
@@ -198,7 +201,7 @@ class Grid:
         seen = {key: view(inner, "weights") for key, inner in borrowed.items()}
         planes = views([seen[id(arcs[step])] if step in arcs else hpgc_array() for step in steps])
         for plane, step in zip(planes, steps, strict=True):
-            # A plain grid that clips never reads the elements that this puts before the array.
+            # A grid that clips never reads the elements that this puts before the array.
             if -1 in step and step in arcs:
                 plane.data -= sum(itertools.compress(arcs[step].strides, (m < 0 for m in step)))
         grid = cls.__new__(cls)

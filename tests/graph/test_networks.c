@@ -132,6 +132,16 @@ TEST(recognised_grids_take_any_capacities)
     }
 }
 
+TEST(a_stride_that_only_one_of_many_edges_has_is_found)
+{
+    for (int round = 0; begin_round(round, 4); round++) {
+        model graph = random_grid((hpgc_lattice){2, {300, 300}, 4}, plain_recipe(DENSE));
+        graph.edge[between(0, graph.edges - 1)] = (model_edge){610, 911, 50, 50};
+        graph.lattice.neighbours = 0;
+        assert_int_equal(expect_dinics_cut(&graph, PLAIN), HPGC_SCHEDULER_SWEEP);
+    }
+}
+
 TEST(a_grid_with_one_edge_round_a_side_is_no_grid)
 {
     for (int round = 0; begin_round(round, 14); round++) {
@@ -174,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_partitioned_cut_solves_the_callers_blocks_alone),
         cmocka_unit_test(grids_are_recognised),
         cmocka_unit_test(recognised_grids_take_any_capacities),
+        cmocka_unit_test(a_stride_that_only_one_of_many_edges_has_is_found),
         cmocka_unit_test(a_grid_with_one_edge_round_a_side_is_no_grid),
         cmocka_unit_test(networks_without_nodes_or_edges_are_cut),
         cmocka_unit_test(a_node_with_more_arcs_than_16_bits_count_is_cut),

@@ -1,6 +1,7 @@
 /* Floating-point capacities: within the tolerance, and the same whatever runs them. */
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "tests/support/arrays.h"
 #include "tests/support/samples.h"
@@ -98,6 +99,26 @@ TEST(fractions_and_large_arcs_that_the_sample_missed_still_count)
     }
 }
 
+TEST(clipped_arcs_are_never_read)
+{
+    enum { WIDTH = 5 };
+    const double source[2 * WIDTH] = {9}, sink[2 * WIDTH] = {[2 * WIDTH - 1] = 9};
+    double *down = malloc(WIDTH * sizeof *down),
+           right[2 * WIDTH]; /* a sanitizer guards the first */
+    for (int i = 0; i < 2 * WIDTH; i++) {
+        down[i % WIDTH] = 2;
+        right[i] = i % WIDTH == WIDTH - 1 ? 1e-3 : 1;
+    }
+    const hpgc_array arcs[] = {{0}, {0}, {right, HPGC_FLOAT64}, {down, HPGC_FLOAT64}};
+    const hpgc_grid grid = {
+        {2, {2, WIDTH}, 4}, {source, HPGC_FLOAT64}, {sink, HPGC_FLOAT64}, arcs, .clip = true};
+    hpgc_cut cut;
+    SUCCEEDS(hpgc_cut_grid(&grid, NULL, NULL, &cut));
+    free(down);
+    assert_true(cut.real_flow == 2);
+    assert_int_equal(cut.lane_bits, 16);
+}
+
 TEST(the_extremes_of_a_double_are_cut)
 {
     static const cost NARROW[] = {0x1p-1074L, DBL_MIN, 1, DBL_MAX / 4, DBL_MAX};
@@ -132,6 +153,7 @@ int main(void)
         cmocka_unit_test(labels_and_flow_are_the_same_bytes_on_any_threads_and_scheduler),
         cmocka_unit_test(reals_with_short_fractions_take_narrow_lanes),
         cmocka_unit_test(fractions_and_large_arcs_that_the_sample_missed_still_count),
+        cmocka_unit_test(clipped_arcs_are_never_read),
         cmocka_unit_test(the_extremes_of_a_double_are_cut),
         cmocka_unit_test(a_cut_that_costs_more_than_a_double_holds_overflows),
     };
