@@ -14,7 +14,7 @@
 #include "vision/laplacian.h"
 #include "vision/seeded.h"
 
-enum { POLL_ITEMS = 1 << 15, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { POLL_ITEMS = 1 << 15, LOOK_AHEAD = 24, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { UNDECIDED = 0, CONTESTED = -1 };
 
 typedef struct tie {
@@ -217,6 +217,9 @@ static hpgc_status flood_level(flooding *self, tie *ties, int64_t count)
     int64_t live = 0, contested = 0;
     for (int64_t i = 0; i < count; i++) {
         TRY(poll_at(self, i));
+        const tie *later = ties + lesser(i + LOOK_AHEAD, self->ties + self->count - 1 - ties);
+        __builtin_prefetch(&basins[later->ends[0]]);
+        __builtin_prefetch(&basins[later->ends[1]]);
         const int32_t a = root_of(basins, ties[i].ends[0]), b = root_of(basins, ties[i].ends[1]);
         if (a != b && basins[a].mixture == UNDECIDED)
             ties[live++] = (tie){.ends = {a, b}};
