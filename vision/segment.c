@@ -28,7 +28,7 @@ static const method_row METHODS[] = {
     [HPGC_SEGMENT_AUTO] = {"auto"},
     [HPGC_SEGMENT_CUT] = {"cut", hpgc_seeded_cut, hpgc_least_for_cut,
                           REGIONAL | FLUX | BANDED | DIAGONAL},
-    [HPGC_SEGMENT_GRABCUT] = {"grabcut", hpgc_grabcut, hpgc_least_for_cut,
+    [HPGC_SEGMENT_GRABCUT] = {"grabcut", hpgc_grabcut, hpgc_least_for_grabcut,
                               BINARY | FLUX | DIAGONAL},
 
     [HPGC_SEGMENT_RANDOM_WALKER] = {"random-walker", hpgc_spread_seeds, hpgc_least_for_spreading,

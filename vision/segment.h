@@ -41,9 +41,9 @@ segment_function hpgc_spread_seeds;
 
 segment_function hpgc_search_shapes;
 
-need_function hpgc_least_for_cut, hpgc_least_for_scribbler, hpgc_least_for_spreading,
-    hpgc_least_for_chances, hpgc_least_for_chan_vese, hpgc_least_for_colour_search,
-    hpgc_least_for_shapes;
+need_function hpgc_least_for_cut, hpgc_least_for_grabcut, hpgc_least_for_scribbler,
+    hpgc_least_for_spreading, hpgc_least_for_chances, hpgc_least_for_chan_vese,
+    hpgc_least_for_colour_search, hpgc_least_for_shapes;
 
 /* Checks the picture and the request, reading no pixels. */
 hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,

@@ -74,7 +74,7 @@ hpgc_status hpgc_coarsen(const segmentation *task, double smoothness, int factor
     two_scales self = {task, coarse, factor, task->seeds, coarse->seeds};
     TRY(hpgc_for_rows(task->call, "coarsen", &whole, pool_seeds, &self, NULL));
     TRY(hpgc_survey_seeds(coarse));
-    return hpgc_choose_beta(coarse);
+    return factor > 1 ? hpgc_choose_beta(coarse) : HPGC_OK;
 }
 
 enum { MIXED = UINT8_MAX }; /* no label, and as a seed it wraps round to HPGC_UNMARKED */

@@ -173,7 +173,8 @@ hpgc_status hpgc_colour_prior_open(colour_prior *self, grabcut *plain, int gauss
     const cut_terms terms = hpgc_grabcut_terms(plain, task, 1);
     memory *account = task->call->account;
     const box part = hpgc_area_with_rim(task);
-    *self = (colour_prior){{{.context = self, split, bound}}, volume_of(&part)};
+    *self =
+        (colour_prior){{{.context = self, split, bound, .queue = SHORT_QUEUE}}, volume_of(&part)};
     TRY(hpgc_plant_tree(&self->planted, task, &terms, &part));
     TRY(ALLOCATE(account, (SIDES + gaussians) * self->pixels, self->planes));
     TRY(ALLOCATE(account, self->pixels, self->leaning));

@@ -4,28 +4,26 @@
  * Mixtures need only a sample, so the rounds run on a thinned view of some 16,000
  * pixels, each going on from the last one's flow. Then one cut labels every pixel in the box.
  *
- * The loop only finds a local minimum, so the start matters. The background is learnt from a rim
- * around the box. Pixels inside are ranked by how strange they are to it, and how deep they lie
- * behind edges; the object starts from the top ranks, and the background gains the bottom ones
- * (after Lempitsky et al. 2009). A shallow pixel also pays to be object, which keeps the middle of
- * an unevenly lit wall with the wall.
+ * A pixel that lies shallow behind edges pays to be object, which keeps the middle of an unevenly
+ * lit wall with the wall.
  */
 #include "vision/segment_grabcut.h"
 
-#include <stdlib.h>
-
 #include "runtime/status.h"
 
-enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 6, SAMPLED = 2048, RIM_SHARE = 10, NEITHER = 2 };
+enum { COARSE_PIXELS = 16000, DEFAULT_ROUNDS = 6, SAMPLED = 2048, RIM_SHARE = 10 };
 
-/* Quantiles, among the unmarked pixels. */
-static const double BACKGROUND_BELOW = 0.33, OBJECT_ABOVE = 0.6, FAMILIAR = 0.1, EXTREME = 0.8;
-static const float DEPTH_SHARE = 0.25F; /* of a pixel's rank */
 static const float SHALLOW_COST = 2;
 
 static const double LEAST_SPAN = 0.6;                    /* of each side of the box */
 static const float CLEAR_EVIDENCE = 3, INFLATION = 0.4F; /* for each pixel */
 enum { MOST_INFLATIONS = 5 };
+
+int hpgc_learning_factor(const segmentation *task)
+{
+    const double surplus = (double)volume_of(&task->area) / COARSE_PIXELS;
+    return hpgc_fitting_factor(task, (int)lround(pow(surplus, 1.0 / view_of(task)->dimensions)));
+}
 
 box hpgc_area_with_rim(const segmentation *task)
 {
@@ -60,77 +58,20 @@ hpgc_status hpgc_learn_sides(grabcut *self, const segmentation *level, const uin
     return learn_side(self, level, marks, 1, afresh);
 }
 
-static int compare_values(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-typedef struct interval {
-    float low, high;
-} interval;
-
-static interval quantiles_of(const segmentation *level, const float *values, double low,
-                             double high)
-{
-    const int64_t unmarked = level->seeded[HPGC_UNMARKED], wanted = lesser(unmarked, SAMPLED / 2);
-    float sorted[SAMPLED / 2] = {0};
-    for (int64_t v = 0, seen = 0, taken = 0, next = 0; taken < wanted; v++)
-        if (!level->seeds[v] && seen++ == next) {
-            sorted[taken++] = values[v];
-            next = share(unmarked, taken, wanted);
-        }
-    qsort(sorted, (size_t)wanted, sizeof *sorted, compare_values);
-    return (interval){sorted[(int)(low * (double)wanted)], sorted[(int)(high * (double)wanted)]};
-}
-
-/* Maps the interval to run from 0 to 1, and caps the values there. */
-static void normalise(const segmentation *level, float *values, interval range)
-{
-    const float scale = 1 / (range.high - range.low + 1e-6F);
-    for (int64_t v = 0; v < view_of(level)->pixels; v++)
-        values[v] = values[v] <= range.high ? (values[v] - range.low) * scale : 1;
-}
-
-static void cost_as_background(void *context, span row, piece_sums *sums)
-{
-    const grabcut *self = context;
-    float costs[1][STRIP_LENGTH];
-    (void)sums;
-    hpgc_regional_costs(&self->model, row, 0, 1, costs);
-    memcpy(self->ranks + index_of(view_of(&self->coarse)->size, row.at), costs,
-           (size_t)row.length * sizeof(float));
-}
-
-static hpgc_status start(grabcut *self, const segmentation *task)
-{
-    const segmentation *coarse = &self->coarse;
-    float *ranks = self->ranks;
-    TRY(hpgc_learn_sides(self, task, task->seeds, true));
-    if (task->seeded[HPGC_OBJECT] && !is_framed(task))
-        return HPGC_OK;
-    TRY(hpgc_for_rows(task->call, "rank", &coarse->area, cost_as_background, self, NULL));
-    normalise(coarse, ranks, quantiles_of(coarse, ranks, FAMILIAR, EXTREME));
-    for (int64_t v = 0; v < view_of(coarse)->pixels; v++)
-        ranks[v] += DEPTH_SHARE * (self->depths[v] - ranks[v]);
-    const interval unsure = quantiles_of(coarse, ranks, BACKGROUND_BELOW, OBJECT_ABOVE);
-    /* A small object on a flat background is above the quantile, but the background is at it. */
-    const bool flat = unsure.high <= 0;
-    for (int64_t v = 0; v < view_of(coarse)->pixels; v++) {
-        const bool object = flat ? ranks[v] > 0 : ranks[v] >= unsure.high;
-        const int guess = object ? 1 : ranks[v] <= unsure.low ? 0 : NEITHER;
-        coarse->labels[v] = (uint8_t)(coarse->seeds[v] ? coarse->seeds[v] - 1 : guess);
-    }
-    return hpgc_learn_sides(self, coarse, coarse->labels, true);
-}
-
 static void lean(const void *context, span row, float *costs)
 {
     const grabcut *self = context;
+    const box *area = &self->coarse.area;
     const int scale = self->scale;
-    const int64_t cell[AXES] = {row.at[X] / scale, row.at[Y] / scale, row.at[Z] / scale};
-    const float *depth = self->depths + index_of(view_of(&self->coarse)->size, cell);
-    for (int64_t i = 0, end = scale - row.at[X] % scale; i < row.length; end += scale, depth++) {
-        const float cost = SHALLOW_COST * (1 - *depth) - self->balloon;
+    int64_t cell[AXES] = {row.at[X] / scale, row.at[Y] / scale, row.at[Z] / scale};
+    bool within = true;
+    for (int axis = Y; axis < AXES; axis++)
+        within &= cell[axis] >= area->low[axis] && cell[axis] < area->high[axis];
+    int64_t v = index_within(area, cell);
+    for (int64_t i = 0, end = scale - row.at[X] % scale; i < row.length;
+         end += scale, cell[X]++, v++) {
+        const bool deep = within && cell[X] >= area->low[X] && cell[X] < area->high[X];
+        const float cost = SHALLOW_COST * (1 - (deep ? self->depths[v] : 0)) - self->balloon;
         for (; i < lesser(end, row.length); i++)
             costs[i] += cost;
     }
@@ -214,14 +155,10 @@ static hpgc_status learn(grabcut *self, const segmentation *task, int factor)
     run *call = task->call;
     TRY(hpgc_coarsen(task, hpgc_grabcut_terms(self, task, factor).smoothness, factor, coarse));
     TRY(ALLOCATE(call->account, 1, self->sample));
-    TRY(ALLOCATE(call->account, 2 * view_of(coarse)->pixels, self->depths));
-    self->ranks = self->depths + view_of(coarse)->pixels;
-    TRY(hpgc_find_depths(coarse, self->depths));
-    normalise(coarse, self->depths,
-              (interval){0, quantiles_of(coarse, self->depths, 0, EXTREME).high});
+    TRY(hpgc_grabcut_fathom(self));
     const cut_terms terms = hpgc_grabcut_terms(self, coarse, 1);
     if (!self->model.mixtures[0].count)
-        TRY(start(self, task));
+        TRY(hpgc_grabcut_start(self, task));
     cutter work;
     hpgc_status status = hpgc_cutter_open(&work, call, &terms, &coarse->area);
     if (status == HPGC_OK)
@@ -240,9 +177,7 @@ hpgc_status hpgc_grabcut_learn(grabcut *self, segmentation *task, mixture mixtur
                                   "outside a box or a lasso");
     if (task->seeded[HPGC_BACKGROUND] == view_of(task)->pixels)
         return FAIL(HPGC_INVALID, "the object class is empty: every pixel is marked as background");
-    const double surplus = (double)volume_of(&task->area) / COARSE_PIXELS;
-    const int factor =
-        hpgc_fitting_factor(task, (int)lround(pow(surplus, 1.0 / view_of(task)->dimensions)));
+    const int factor = hpgc_learning_factor(task);
     /* With this, the same scene gives the same coarse problem at another size. */
     if (task->asked.smoothness == 0 && view_of(task)->dimensions == 2)
         task->asked.smoothness =

@@ -50,20 +50,41 @@ static double least_for_terms(const segmentation *task, const box *part)
 /* With what the regional term keeps meanwhile, or else takes to be learnt. */
 static double with_regional(const segmentation *task, double graph)
 {
+    if (task->asked.regional == HPGC_REGIONAL_MIXTURES)
+        return fmax(graph, sizeof(colour_sample));
     if (task->asked.regional != HPGC_REGIONAL_TEXTONS)
         return graph;
     const int planes = hpgc_texton_planes(view_of(task)->dimensions);
-    return layer(task, 1) + fmax(graph, layer(task, (double)planes * sizeof(float)));
+    return layer(task, 1) +
+           fmax(graph, sizeof(colour_sample) + layer(task, (double)planes * sizeof(float)));
+}
+
+/* No larger than the area is on a view that is thinned by `factor`. */
+static box thinned_area(const segmentation *task, int factor)
+{
+    box part = task->area;
+    for (int axis = 0; factor > 1 && axis < view_of(task)->dimensions; axis++)
+        part.high[axis] = part.low[axis] + (part.high[axis] - part.low[axis]) / factor - 2;
+    return part;
 }
 
 /* A band, or leaving out forced pixels, may shrink the graph to next to nothing. */
 double hpgc_least_for_cut(const segmentation *task)
 {
-    const int factor = hpgc_band_factor(task);
-    box part = task->area;
-    for (int axis = 0; factor > 1 && axis < view_of(task)->dimensions; axis++)
-        part.high[axis] = part.low[axis] + (part.high[axis] - part.low[axis]) / factor - 2;
+    const box part = thinned_area(task, hpgc_band_factor(task));
     return with_regional(task, hpgc_seeks_forced(task) ? 0 : least_for_terms(task, &part));
+}
+
+/* GrabCut's sample, and its coarse seeds and labels. */
+static double least_for_learner(const segmentation *task)
+{
+    const image coarse = hpgc_thinned(view_of(task), hpgc_learning_factor(task));
+    return sizeof(colour_sample) + 2 * block(task, (double)coarse.pixels);
+}
+
+double hpgc_least_for_grabcut(const segmentation *task)
+{
+    return least_for_learner(task) + least_for_cutter(task, &task->area);
 }
 
 hpgc_status hpgc_check_room_for_terms(const segmentation *task)
@@ -93,12 +114,13 @@ double hpgc_least_for_chan_vese(const segmentation *task)
     return layer(task, sizeof(uint16_t)) + least_for_prior(task, &whole, (int64_t)LEVELS * LEVELS);
 }
 
-/* The search is on a thinned view, of a size that is not known yet. */
 double hpgc_least_for_colour_search(const segmentation *task)
 {
-    const box pixel = {{0}, {1, 1, 1}};
-    return layer(task, 1) +
-           fmax(least_for_cutter(task, &task->area), least_for_prior(task, &pixel, 1));
+    const box part = thinned_area(task, hpgc_learning_factor(task));
+    const double planes = (double)volume_of(&part) * HPGC_MAX_COMPONENTS * sizeof(float);
+    const double search = block(task, planes) + least_for_prior(task, &part, 1);
+    return layer(task, 1) + least_for_learner(task) +
+           fmax(least_for_cutter(task, &task->area), search);
 }
 
 /* The kinds, the looks and their costs. The board depends on the shapes. */

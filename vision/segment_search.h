@@ -21,6 +21,8 @@ hpgc_status hpgc_plant_tree(prior_tree *self, const segmentation *task, const cu
 /* If it finds a mask, even when cancelled, writes the part's labels and the task's result. */
 hpgc_status hpgc_search_planted(const prior_tree *self, segmentation *task, hpgc_searched *found);
 
+enum { SHORT_QUEUE = 4096 }; /* for priors that leave few branches in doubt */
+
 enum { LEVELS = 256 };
 
 /* Hypothesis `LEVELS * b + f` has the level b for the background, and f for the object. */

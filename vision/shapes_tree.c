@@ -12,8 +12,6 @@
 /* Two readings of a canvas may differ by this much more, since both round to its cells. */
 enum { ROUNDING = 3 * TICKS };
 
-enum { QUEUE = 4096 }; /* the survey leaves few branches in doubt */
-
 typedef struct shape_set {
     int64_t first, end; /* figures; both ends have positions in the window */
     window positions;
@@ -166,7 +164,7 @@ hpgc_tree hpgc_tree_of_shapes(shape_search *self)
         .split = split,
         .bound = bound,
         .estimate = estimate,
-        .queue = QUEUE,
+        .queue = SHORT_QUEUE,
     };
 }
 

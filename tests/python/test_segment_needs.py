@@ -58,6 +58,14 @@ def test_a_box_needs_no_more_than_its_own_graph(method):
     check(lambda **options: hpgc.segment(image, box=box, method=method, **options))
 
 
+@pytest.mark.parametrize("method", ["grabcut", "colour-search"])
+def test_a_small_box_in_a_large_picture(method):
+    image = np.pad(scene((40, 40))[0], 670)
+    found = hpgc.segment(image, box=(670, 670, 40, 40), method=method)
+    assert found.peak_bytes < 10 * image.size
+    check(lambda **options: hpgc.segment(image, box=(670, 670, 40, 40), method=method, **options))
+
+
 def test_a_band_counts_only_its_first_cut():
     image, seeds = scene((200, 310))
     check(lambda **options: hpgc.segment(image, seeds, band=3, **options), slack=16)
