@@ -52,16 +52,15 @@ static int64_t arcs_in(const merger *self, const box *region)
 /* Whether under one node in 16, of a sample, has an excess or a deficit. */
 static bool has_few_roots(const merger *self)
 {
-    enum { SAMPLES = 1024 };
-    const int64_t nodes = self->graph.size[X];
+    const int64_t nodes = self->graph.size[X], samples = lesser(1024, nodes / 16);
     int roots = 0;
-    for (int i = 0; i < SAMPLES && nodes; i++) {
+    for (int i = 0; i < samples; i++) {
         int64_t excess = 0;
         const span node = {{(int64_t)(i * UINT64_C(2654435761) % (uint64_t)nodes), 0, 0}, 1};
         self->kernel->get(&self->graph, PLANE_EXCESS, node, &excess);
         roots += excess != 0;
     }
-    return roots < SAMPLES / 16;
+    return 16 * roots < samples;
 }
 
 /*

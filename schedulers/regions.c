@@ -5,14 +5,8 @@
 #include "runtime/status.h"
 
 enum {
-    /*
-     * A step reaches one tile past its region, and two along y or z where it wraps round the end of
-     * a row or slab. With an even number of regions along each axis, each at least this thick,
-     * regions of one colour stay apart, wraps included.
-     */
-    THICKNESS = 4,
     LONGEST_ROW = 512, /* tiles: keeps a region within the second cache */
-    LEAST_TILES = 256, /* or starting a region costs as much as working it */
+    LEAST_TILES = 128, /* or starting a region costs as much as working it */
     /* What selecting a region's marked tiles costs, in visits. */
     SCAN_WORK = 2,
     TILES_SCANNED_IN_A_VISIT = 256,
@@ -21,6 +15,17 @@ enum {
 
 static const char *const STEP_NAMES[SWEEP_STEPS] = {"discharge", "reset",   "disturb", "prune",
                                                     "relax",     "reverse", "sever"};
+
+/*
+ * A step reaches one tile past its region, and with diagonals two, where it wraps round the end of
+ * a row or slab. With an even number of regions along each axis, each twice that thick, regions of
+ * one colour stay apart, wraps included. A volume's are as thin as pays, to give many workers
+ * tasks.
+ */
+static int64_t least_thickness(const sweep_kernel *kernel, int axis)
+{
+    return kernel->neighbours == 6 && kernel->extent(axis) >= 4 ? 2 : 4;
+}
 
 static int64_t parts_along(int64_t tiles, int64_t thickness)
 {
@@ -32,9 +37,10 @@ static void choose_parts(regions *self)
     const int64_t *size = self->grid.size;
     int64_t tiles = 1;
     FOR_EACH_AXIS (axis) {
-        const int64_t later = axis == Y ? lesser(size[Z], THICKNESS) : 1;
-        const int64_t thickness = axis == X ? (size[Z] > 1 ? LONGEST_ROW / THICKNESS : LONGEST_ROW)
-                                            : greater(THICKNESS, LEAST_TILES / tiles / later);
+        const int64_t later = axis == Y ? lesser(size[Z], least_thickness(self->kernel, Z)) : 1;
+        const int64_t thickness =
+            axis == X ? (size[Z] > 1 ? LONGEST_ROW / 4 : LONGEST_ROW)
+                      : greater(least_thickness(self->kernel, axis), LEAST_TILES / tiles / later);
         self->parts[axis] = parts_along(size[axis], thickness);
         tiles *= divide_up(size[axis], self->parts[axis]);
     }
