@@ -112,9 +112,7 @@ static int64_t to_lanes(const problem *solved, number capacity)
     return solved->rule.real ? (int64_t)fmin(ceil(scaled), 0x1p62) : capacity.whole;
 }
 
-/*
- * A graph that was recognised as a grid shares each of the grid's flows among the edges behind it.
- */
+/* A graph recognised as a grid shares each of the grid's flows among the edges behind it. */
 static int64_t take_flow(derivation *self, const pair_place *place, const number capacities[2])
 {
     const problem *solved = self->solved;

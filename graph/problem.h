@@ -84,6 +84,11 @@ struct problem {
     intake found;
 };
 
+INLINE bool is_exact(const problem *self)
+{
+    return self->shape.scheduler != HPGC_SCHEDULER_PARTITIONED;
+}
+
 void hpgc_problem_release(problem *self);
 
 /* Views one of a problem's arrays, and takes note of its type. */
@@ -113,9 +118,7 @@ hpgc_status hpgc_cut_cost(const problem *self, run *call, const uint8_t *labels,
 /* Adds what flows out of each node, in lanes. Fails if an edge's flow is not a feasible one. */
 hpgc_status hpgc_sum_outflows(const problem *self, run *call, int64_t *outflows);
 
-/*
- * Checks that the solver's residuals describe a flow which proves that no cut costs under `flow`.
- */
+/* Checks that the solver's residuals are a flow which proves that no cut costs under `flow`. */
 hpgc_status hpgc_certify_flow(const problem *self, run *call, total flow);
 hpgc_status hpgc_check_carried(total carried, total flow); /* its last step */
 

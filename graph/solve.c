@@ -1,9 +1,5 @@
 /*
- * From capacities of any type to a cut: chooses the lanes, and tries again where they fall short.
- *
- * Integers go into the narrowest lanes that cannot overflow, which loading finds out as it goes.
- * Arcs too large even for 64 bits, infinite ones among them, are cut down; that is harmless unless
- * one of them ends up in the cut.
+ * From capacities of any type to a cut: solves, checks, and tries again where the lanes fall short.
  *
  * Reals are solved in fixed point, so a solve ends and does not depend on the order of its pushes.
  * Rounding down makes the flow a lower bound on the true minimum, and the cut's true cost is an
@@ -14,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph/problem.h"
+#include "graph/precision.h"
 #include "runtime/status.h"
 
 typedef struct attempt {
@@ -25,82 +21,6 @@ typedef struct attempt {
     uint8_t *labels; /* kept back from the caller while the cut may yet be rejected */
     double bound;    /* reals: the upper bound that the scale was chosen for; 0 for a guess */
 } attempt;
-
-static int bits_in(total value)
-{
-    int bits = 0;
-    for (; value; value >>= 1)
-        bits++;
-    return bits;
-}
-
-static bool is_exact(const problem *self)
-{
-    return self->shape.scheduler != HPGC_SCHEDULER_PARTITIONED;
-}
-
-static precision integer_rule(int lane_bits)
-{
-    return (precision){lane_bits, false, 0, excess_ceiling(lane_bits)};
-}
-
-/*
- * In 64 bits `largest` is scaled to between a quarter and a half of the ceiling, which leaves room
- * to add arcs. In 32 every bit counts: the arcs that get cut are often far below the largest.
- */
-static precision real_rule(const problem *self, int lane_bits, double largest)
-{
-    const int64_t degree = clamp(self->degree, 1, MAX_NEIGHBOURS);
-    const int64_t ceiling = lane_bits == 64 ? excess_ceiling(64) >> bits_in(degree)
-                                            : (excess_ceiling(lane_bits) - 1) / degree;
-    const double room = (double)ceiling / (lane_bits == 64 ? 2 : 1);
-    int room_bits, magnitude;
-    const bool fits = frexp(largest, &magnitude) < frexp(room, &room_bits);
-    return (precision){lane_bits, true, room_bits - magnitude - !fits, ceiling};
-}
-
-/* The lanes that reals are expected to reach their tolerance in. */
-static int usual_lane_bits(const problem *self)
-{
-    return (int)greater(self->widest == HPGC_FLOAT32 ? 32 : 64, self->least_lane_bits);
-}
-
-/* Reals that look like whole numbers, or halves or the like, need no more lanes than integers. */
-static precision rule_from(const problem *self, int lane_bits)
-{
-    if (!is_real(self->widest))
-        return integer_rule(lane_bits);
-    const capacity_sample seen = self->class->take_sample(self);
-    const int usual = usual_lane_bits(self), fraction_bits = (int)seen.fraction_bits;
-    const bool checked = is_exact(self); /* so that a misleading sample is found out */
-    for (; checked && lane_bits < usual && fraction_bits <= MOST_FRACTION_BITS; lane_bits *= 2) {
-        const precision rule = real_rule(self, lane_bits, seen.greatest_arc);
-        if (seen.greatest_arc > 0 && rule.exponent >= fraction_bits)
-            return (precision){lane_bits, true, fraction_bits, rule.ceiling};
-    }
-    return real_rule(self, (int)greater(lane_bits, usual), seen.greatest_arc);
-}
-
-static precision first_rule(const problem *self)
-{
-    return rule_from(self, (int)greater(16, self->least_lane_bits));
-}
-
-static void make_room(problem *self, const intake *found)
-{
-    precision *rule = &self->rule;
-    if (rule->real && rule->lane_bits < usual_lane_bits(self)) {
-        *rule = rule_from(self, 2 * rule->lane_bits);
-    } else if (rule->real) {
-        const int bits = bits_in(found->demand / excess_ceiling(rule->lane_bits));
-        rule->ceiling >>= bits;
-        rule->exponent -= bits;
-    } else if (rule->lane_bits == 64) {
-        rule->ceiling >>= bits_in(self->degree);
-    } else {
-        *rule = integer_rule(found->peak < (uint64_t)excess_ceiling(32) ? 2 * rule->lane_bits : 64);
-    }
-}
 
 static hpgc_status explain_bad_input(const problem *self)
 {
@@ -123,20 +43,20 @@ static hpgc_status find_flow(attempt *now)
             !isfinite(self->found.paid.real))
             return explain_bad_input(self);
         if (self->found.demand >= excess_ceiling(self->rule.lane_bits)) {
-            make_room(self, &self->found);
+            hpgc_make_room(self);
             continue;
         }
         hpgc_run_report(now->call, "solving", 0.2);
         TRY(self->solver->class->solve(self->solver, now->call));
         if (!self->solver->gave_up)
             return HPGC_OK;
-        self->rule = rule_from(self, 2 * self->rule.lane_bits);
+        self->rule = hpgc_guess_rule(self, 2 * self->rule.lane_bits);
     }
 }
 
 hpgc_status hpgc_find_flow(problem *self, run *call)
 {
-    self->rule = first_rule(self);
+    self->rule = hpgc_guess_rule(self, 16);
     return find_flow(&(attempt){self, call});
 }
 
@@ -187,7 +107,7 @@ static hpgc_status refine(attempt *now)
         return FAIL(HPGC_OVERFLOW, "the minimum, near %g, cannot be found to tolerance in 64 bits",
                     now->cost.real);
     now->bound = bound;
-    self->rule = real_rule(self, 64, bound);
+    self->rule = hpgc_real_rule(self, 64, bound);
     if (bound == DBL_MAX) /* so coarse that only infinite capacities are left */
         self->rule.exponent -= 64;
     return HPGC_OK;
@@ -199,7 +119,7 @@ static hpgc_status refine(attempt *now)
  */
 static hpgc_status explain_infinite_cut(attempt *now)
 {
-    now->self->rule = real_rule(now->self, 64, DBL_MAX);
+    now->self->rule = hpgc_real_rule(now->self, 64, DBL_MAX);
     TRY(find_flow(now));
     TRY(now->self->class->read_cut(now->self, now->call, NULL, &now->result));
     return flow_of(now) ? infeasible(now->self)
@@ -282,7 +202,7 @@ hpgc_status hpgc_solve_problem(problem *self, run *call, uint8_t *labels, hpgc_c
 {
     if (call->options.verify && !is_exact(self))
         return FAIL(HPGC_INVALID, "a partitioned cut is approximate, so it cannot be verified");
-    self->rule = first_rule(self);
+    self->rule = hpgc_guess_rule(self, 16);
     attempt now = {self, call};
     const hpgc_status status = find_cut(&now, labels);
     hpgc_release(now.labels);

@@ -25,9 +25,7 @@ static void step_in(const hpgc_grid *grid, int k, int64_t step[AXES])
                                         : step_of(grid->lattice.neighbours, k, axis);
 }
 
-/*
- * Arranges the grid's planes by the directions of a standard stencil. False if they do not fit it.
- */
+/* Arranges the grid's planes by the directions of a standard stencil, if they fit it. */
 static bool fit_stencil(const hpgc_grid *grid, int neighbours, hpgc_array arcs[MAX_NEIGHBOURS])
 {
     bool used[MAX_NEIGHBOURS] = {0};

@@ -16,9 +16,7 @@
 
 enum { NO_NODE = -1, STEPS_BETWEEN_POLLS = 1 << 15, PUSHES_IN_PERIODS = 1 };
 
-/*
- * Entry i is both the head of the lists of height i, and node i's links in the list of its height.
- */
+/* Entry i heads the lists of height i, and also links node i into the list of its height. */
 typedef struct level {
     node_id first_active, first;
     node_id next, previous;

@@ -1,6 +1,4 @@
-/*
- * Turns strips of the caller's numbers, of any type and stride, into lanes, and lanes into labels.
- */
+/* Turns strips of the caller's numbers, of any type and stride, into lanes and back. */
 #ifndef HPGC_KERNELS_STRIPS_H
 #define HPGC_KERNELS_STRIPS_H
 

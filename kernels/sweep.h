@@ -1,4 +1,4 @@
-/* The sweep kernel as schedulers see it. sweep.c explains the algorithm. */
+/* The sweep kernel as schedulers see it. sweep_visits.h explains the algorithm. */
 #ifndef HPGC_KERNELS_SWEEP_H
 #define HPGC_KERNELS_SWEEP_H
 

@@ -1,4 +1,4 @@
-/* The tree kernel as schedulers see it. trees.c explains the algorithm. */
+/* The tree kernel as schedulers see it. tree_search.h explains the algorithm. */
 #ifndef HPGC_KERNELS_TREES_H
 #define HPGC_KERNELS_TREES_H
 

@@ -19,9 +19,7 @@ void hpgc_crew_stop(crew *team);
 /* The helpers that were had, and the caller. */
 int hpgc_crew_size(const crew *team);
 
-/*
- * Runs a job, with the caller as worker 0. While it waits for others it calls `poll` now and then.
- */
+/* Runs a job, with the caller as worker 0. While it waits, it calls `poll` now and then. */
 void hpgc_crew_run(crew *team, const job *work, void (*poll)(void *), void *context);
 
 #endif

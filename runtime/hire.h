@@ -1,6 +1,4 @@
-/*
- * Lends crews to calls, and keeps a few between calls so that threads are not made anew each time.
- */
+/* Lends crews to calls, and keeps a few between calls to spare making threads anew. */
 #ifndef HPGC_RUNTIME_HIRE_H
 #define HPGC_RUNTIME_HIRE_H
 

@@ -42,9 +42,7 @@ typedef struct solver_class {
     /* Finds a maximal flow, unless it sets `gave_up`. After a failure the solver is unusable. */
     hpgc_status (*solve)(solver *self, run *call);
 
-    /*
-     * After a solve: adds to a node's excess, or to the residual of one of its arcs. Gives the sum.
-     */
+    /* After a solve: adds to a node's excess, or to one of its arcs. Gives the sum. */
     int64_t (*shift)(solver *self, const int64_t node[AXES], int64_t arc_or_excess, int64_t amount);
     /* As `solve`, but from the kept flow, and with work only where the shifts make it needed. */
     hpgc_status (*solve_again)(solver *self, run *call);

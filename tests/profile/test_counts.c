@@ -54,7 +54,7 @@ static void accesses_go_to_their_arrays(void **state)
 }
 
 /*
- * source -5-> 0 -3-> 1 -4-> 2 -5-> sink, followed through kernels/trees.c and general_nodes.h
+ * source -5-> 0 -3-> 1 -4-> 2 -5-> sink, followed through the source of the tree kernel
  * without running them. Node 0 claims 1; node 2 meets it; 3 units flow; 1 is orphaned and set free;
  * 2 claims it. Each row is a piece of the source: its cost, and how often each stage reaches it.
  */

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-MARKED = ["trees.c", "grid_nodes.h", "general_nodes.h"]
+MARKED = ["trees.c", "tree_search.h", "grid_nodes.h", "general_nodes.h"]
 
 
 def instructions(root, traits, counted, target):
