@@ -83,6 +83,10 @@ static void print_setting(const setting *row)
     used += printf("--%s %s", row->name, row->value ? row->value : "");
     for (const char *line = row->help; *line; used = 0) {
         const int length = (int)strcspn(line, "\n");
+        if (used >= COLUMN) {
+            putchar('\n');
+            used = 0;
+        }
         printf("%*s%.*s\n", COLUMN - used, "", length, line);
         line += length + (line[length] == '\n');
     }

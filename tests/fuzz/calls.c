@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include <hpgc/graph.h>
+#include <hpgc/hpgc.h>
 
 #include "tests/fuzz/fuzz.h"
 
@@ -80,26 +80,83 @@ static void read_results(hpgc_graph *graph)
         succeeded(hpgc_graph_flows(graph, NULL, &(hpgc_flows){values, values, values, values}));
 }
 
-static hpgc_status create(input *script, hpgc_type type, hpgc_graph **graph)
+static hpgc_lattice next_lattice(input *script)
 {
     static const int NEIGHBOURS[] = {0, 4, 8, 6, 26, 0, 0, 5};
     const int kind = next(script) % 8, sides = next(script);
-    const hpgc_lattice lattice = {
+    return (hpgc_lattice){
         kind < 3 ? 2 : 3, {sides % 8, sides / 8 % 8, 1 + sides / 64}, NEIGHBOURS[kind]};
-    return lattice.neighbours ? hpgc_graph_create_grid(&lattice, type, NULL, graph)
-                              : hpgc_graph_create(sides % 32, type, NULL, graph);
+}
+
+static hpgc_status create(const hpgc_lattice *lattice, hpgc_type type, hpgc_graph **graph)
+{
+    const int64_t nodes = lattice->shape[0] + 8 * (lattice->shape[1] % 4);
+    return lattice->neighbours ? hpgc_graph_create_grid(lattice, type, NULL, graph)
+                               : hpgc_graph_create(nodes, type, NULL, graph);
+}
+
+/* The script's next bytes as an array of any type and strides; or none, if they would run out. */
+static hpgc_array next_array(input *script, ptrdiff_t strides[3])
+{
+    enum { REACH = 3 * 7 * 8 + 8 };
+    const int kind = next(script);
+    for (int axis = 0; axis < 3; axis++)
+        strides[axis] = next(script) % 9;
+    return (hpgc_array){script->size >= REACH ? script->bytes : NULL, kind % 12, strides};
+}
+
+/* Adds arrays to the graph, and cuts them alone in any form, with the certificate. */
+static void use_arrays(hpgc_graph *graph, const hpgc_lattice *lattice, input *script)
+{
+    enum { ARRAYS = 3 + 26, EDGES = 20 };
+    hpgc_array arrays[ARRAYS];
+    ptrdiff_t strides[ARRAYS][3];
+    int offsets[3 * 26];
+    const int how = next(script);
+    const hpgc_options options = {1, .scheduler = how % 4, .verify = true};
+    for (int i = 0; i < 3 + greater(4, lattice->neighbours); i++)
+        arrays[i] = next_array(script, strides[i]);
+    if (!lattice->neighbours) {
+        const hpgc_network network = {lesser(hpgc_graph_nodes(graph), EDGES),
+                                      how / 4 % EDGES,
+                                      arrays[0],
+                                      arrays[1],
+                                      arrays[2],
+                                      arrays[3],
+                                      arrays[4],
+                                      arrays[5]};
+        if (hpgc_graph_edges(graph) < MOST_EDGES)
+            succeeded(hpgc_graph_add_network(graph, &network, NULL));
+        succeeded(hpgc_cut_network(&network, &options, NULL, NULL));
+        return;
+    }
+    for (int i = 0; how & 4 && i < 3 * lattice->neighbours; i++)
+        offsets[i] = next(script) % 7 - 3;
+    const hpgc_grid grid = {*lattice,
+                            arrays[0],
+                            arrays[1],
+                            arrays + 3,
+                            .clip = !(how & 8),
+                            .mask = how & 16 ? arrays[2] : (hpgc_array){0},
+                            .periodic = {how & 32, how & 64, how & 128},
+                            .offsets = how & 4 ? offsets : NULL};
+    succeeded(hpgc_graph_add_grid(graph, &grid, NULL));
+    succeeded(hpgc_cut_grid(&grid, &options, NULL, NULL));
 }
 
 void fuzz_calls(const input *bytes)
 {
     input script = *bytes;
     const hpgc_type type = HPGC_UINT64 + next(&script) % 3;
+    const hpgc_lattice lattice = next_lattice(&script);
     hpgc_graph *graph = NULL, *copy = NULL;
-    const bool made = succeeded(create(&script, type, &graph)) &&
+    const bool made = succeeded(create(&lattice, type, &graph)) &&
                       succeeded(hpgc_graph_create(0, type, NULL, &copy));
     while (made && script.size) {
-        const int call = next(&script) % 16;
-        if (call < 10)
+        const int byte = next(&script), call = byte % 16;
+        if (call == 14 && byte >= 128)
+            use_arrays(graph, &lattice, &script);
+        else if (call < 10)
             edit(graph, call, &script);
         else if (call < 13)
             solve(graph, copy, type == HPGC_UINT64, next(&script));
