@@ -95,10 +95,7 @@ INLINE vector cost_of(candidates at, hpgc_stereo_cost cost)
     case HPGC_COST_CENSUS:
         return hamming(at);
     default:
-        /*
-         * Each is cut off where it says no more than "wrong", and then has about a third of the
-         * say.
-         */
+        /* Each is cut off where it only says "wrong", and has about a third of the say. */
         return capped(colour_gap(at), 30, 24) + capped(gap(at, GRADIENT), 4, 200) +
                capped(hamming(at), 12, 60);
     }
@@ -136,11 +133,13 @@ static void blend(cost_run row, int64_t offset, const int16_t *shares)
     }
 }
 
-static void sum_windows(cost_run line, int64_t step, int radius, int16_t *restrict spare)
+static void sum_windows(cost_run line, int64_t step, int radius, int shift, int16_t *restrict spare)
 {
     const int64_t last = line.length - 1, stride = step * line.depth;
     for (int16_t *costs = line.costs; costs < line.costs + line.depth; costs += DEPTH_UNIT) {
-        int32_t sums[DEPTH_UNIT] = {0};
+        int32_t sums[DEPTH_UNIT];
+        for (int k = 0; k < DEPTH_UNIT; k++)
+            sums[k] = 1 << shift >> 1;
         for (int64_t i = 0; i <= last; i++)
             memcpy(spare + i * DEPTH_UNIT, costs + i * stride, DEPTH_UNIT * sizeof *spare);
         for (int64_t i = -radius; i <= radius; i++)
@@ -151,7 +150,8 @@ static void sum_windows(cost_run line, int64_t step, int radius, int16_t *restri
             const int16_t *leaving = spare + greater(i - radius, 0) * DEPTH_UNIT;
 #pragma GCC unroll 1 /* or it is unrolled before it can be vectorised */
             for (int k = 0; k < DEPTH_UNIT; k++) {
-                costs[i * stride + k] = (int16_t)(sums[k] < INT16_MAX ? sums[k] : INT16_MAX);
+                const int32_t sum = sums[k] >> shift;
+                costs[i * stride + k] = (int16_t)(sum < INT16_MAX ? sum : INT16_MAX);
                 sums[k] += entering[k] - leaving[k];
             }
         }

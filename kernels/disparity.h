@@ -45,9 +45,11 @@ typedef struct disparity_kernel {
     /* Moves each pixel's costs by its share of the way to those of the pixel `offset` further on.
      * It goes backwards if that is positive, so that the other pixel has always moved first. */
     void (*blend)(cost_run row, int64_t offset, const int16_t *shares);
-    /* Sums over windows, up to INT16_MAX, along pixels that are `step` apart. Those at the ends
-     * repeat. `spare` has room for DEPTH_UNIT costs of each. */
-    void (*sum_windows)(cost_run line, int64_t step, int radius, int16_t *spare);
+    /*
+     * Sums over windows, in units of 2^shift and up to INT16_MAX, along pixels that are `step`
+     * apart. Those at the ends repeat. `spare` has room for DEPTH_UNIT costs of each.
+     */
+    void (*sum_windows)(cost_run line, int64_t step, int radius, int shift, int16_t *spare);
     /* The first of each pixel's cheapest labels. */
     void (*choose)(cost_run row, int32_t *labels);
 } disparity_kernel;

@@ -136,6 +136,8 @@ static void hand_over(matcher *self, float *disparity, uint8_t *occluded,
         occluded[pixel] = self->verdicts[pixel] == OCCLUDED;
     if (!result)
         return;
+    self->result.energy <<= self->shift;
+    self->result.gap = ldexp(self->result.gap, self->shift);
     self->result.bound = (double)self->result.energy - self->result.gap;
     *result = self->result;
     for (int64_t pixel = 0; pixel < self->pixels; pixel++)
@@ -158,6 +160,7 @@ hpgc_status hpgc_stereo_stream_next(hpgc_stereo_stream *stream, const hpgc_image
     matcher self = {&call};
     TRY(view_pair(left, right, pictures));
     TRY(hpgc_plan_matching(matching, &self.plan));
+    self.shift = hpgc_coarsen_plan(&self.plan);
     self.width = pictures[LEFT].size[X];
     self.height = pictures[LEFT].size[Y];
     self.pixels = pictures[LEFT].pixels;

@@ -27,6 +27,7 @@ typedef struct matcher {
     const disparity_kernel *kernel;
     int64_t width, height, pixels;
     int depth;
+    int shift; /* costs, and the plan's weight, count in units of 2^shift */
     view views[2];
 
     side reference;    /* whose pixels the costs belong to */
@@ -77,6 +78,9 @@ INLINE int scale_of(const hpgc_matching *plan)
 
 /* Checks what was asked for, and fills in the rest from its preset. */
 hpgc_status hpgc_plan_matching(const hpgc_matching *asked, hpgc_matching *plan);
+
+/* The bits that a plan's sums must drop to fit 16, which it then takes off the weight too. */
+int hpgc_coarsen_plan(hpgc_matching *plan);
 
 hpgc_status hpgc_load_views(matcher *self, const image pictures[2]);
 

@@ -89,7 +89,7 @@ static void along_rows(void *context, int64_t first, int64_t end, int worker)
         match_row(self, y, spare);
         if (self->plan.window > 1)
             self->kernel->sum_windows(run_at(self, y * width, width), 1, self->plan.window / 2,
-                                      spare);
+                                      self->shift / 2, spare);
         if (self->plan.window)
             continue;
         for (int64_t x = 0; x < width; x++)
@@ -112,7 +112,8 @@ static void along_columns(void *context, int64_t first, int64_t end, int worker)
     const int window = self->plan.window;
     int16_t *spare = scratch_of(self, worker);
     for (int64_t x = first; window > 1 && x < end && !hpgc_run_cancelled(self->call, worker); x++)
-        self->kernel->sum_windows(run_at(self, x, height), width, window / 2, spare);
+        self->kernel->sum_windows(run_at(self, x, height), width, window / 2,
+                                  self->shift - self->shift / 2, spare);
     for (int64_t y = 1; !window && y < height && goes_on(self, y, worker); y++)
         gather(work, y * width + first, length, Y, -width, spare);
     for (int64_t y = height - 1; y >= 0 && goes_on(self, y, worker); y--) {

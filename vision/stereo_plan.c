@@ -32,13 +32,19 @@ static const hpgc_matching PRESETS[] = {
                          .subpixel = HPGC_TOGGLE_NO},
 };
 
-/* Each cost's own limit, and the weight that suits it when pixels are matched singly. */
+/*
+ * Each cost's own limit, the weight that suits it when pixels are matched singly, and the mean from
+ * which a window is plainly no match.
+ */
 static const struct {
-    int limit, weight;
+    int limit, weight, wrong;
 } COSTS[] = {
-    [HPGC_COST_ABSOLUTE] = {MAX_PIXEL_COST, 20}, [HPGC_COST_SQUARED] = {1000, 250},
-    [HPGC_COST_BT] = {MAX_PIXEL_COST, 5},        [HPGC_COST_BT_SQUARED] = {MAX_PIXEL_COST, 40},
-    [HPGC_COST_CENSUS] = {MAX_PIXEL_COST, 8},    [HPGC_COST_AD_CENSUS] = {MAX_PIXEL_COST, 400},
+    [HPGC_COST_ABSOLUTE] = {MAX_PIXEL_COST, 20, 200},
+    [HPGC_COST_SQUARED] = {1000, 250, 400},
+    [HPGC_COST_BT] = {MAX_PIXEL_COST, 5, 64},
+    [HPGC_COST_BT_SQUARED] = {MAX_PIXEL_COST, 40, 400},
+    [HPGC_COST_CENSUS] = {MAX_PIXEL_COST, 8, 32},
+    [HPGC_COST_AD_CENSUS] = {MAX_PIXEL_COST, 400, 2240},
 };
 
 enum { TRUNCATION = 6, MAX_SHIFT = 1 << 20, MAX_WEIGHT = 1 << 24 };
@@ -105,4 +111,15 @@ hpgc_status hpgc_plan_matching(const hpgc_matching *asked, hpgc_matching *plan)
     plan->median = or_else(asked->median, preset->median);
     plan->subpixel = or_else(asked->subpixel, preset->subpixel);
     return HPGC_OK;
+}
+
+int hpgc_coarsen_plan(hpgc_matching *plan)
+{
+    const int64_t wrong =
+        lesser(COSTS[plan->cost].wrong, plan->cost_limit) * plan->window * plan->window;
+    int shift = 0;
+    while (wrong >> shift > INT16_MAX)
+        shift++;
+    plan->weight = (int)greater((plan->weight + (1 << shift >> 1)) >> shift, 1);
+    return shift;
 }

@@ -50,8 +50,10 @@ static void apply_mask(const scoring *self, int region, int64_t y)
 {
     uint8_t *flags = self->flags + y * self->width;
     hpgc_image_read(&self->masks[region], 0, y * self->width, self->width, self->row);
-    for (int64_t x = 0; x < self->width; x++)
-        flags[x] = (uint8_t)((flags[x] & ~(1 << region)) | (self->row[x] == UINT8_MAX) << region);
+    for (int64_t x = 0; x < self->width; x++) {
+        const bool white = self->row[x] == 1 || self->row[x] >= UINT8_MAX;
+        flags[x] = (uint8_t)((flags[x] & ~(1 << region)) | white << region);
+    }
 }
 
 static hpgc_status flag_pixels(scoring *self)

@@ -129,7 +129,7 @@ typedef struct hpgc_stereo_truth {
     hpgc_image disparity; /* its first channel; 0, NaN and infinity mean unknown */
     double scale;         /* that those values are divided by; 0 stands for 1 */
     double threshold;     /* a pixel that is wrong by more, or unknown, is bad; 0 stands for 1 */
-    /* For each region, 255 at its pixels. One that has no data is worked out from the truth. */
+    /* Each region's pixels are 1, or 255 and up. One with no data is worked out from the truth. */
     hpgc_image masks[HPGC_REGIONS];
 } hpgc_stereo_truth;
 
