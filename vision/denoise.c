@@ -112,6 +112,8 @@ static void read_targets(void *context, const box *piece, piece_sums *sums)
         const int64_t first = index_of(task->view.size, row.at);
         int32_t *targets = task->targets + first;
         hpgc_image_read(&task->view, task->channel, first, row.length, values);
+        for (int64_t i = 0; task->holes && i < row.length; i++)
+            values[i] = task->holes[first + i] ? task->least : values[i];
         for (int64_t i = 0; i < row.length; i++)
             targets[i] = (int32_t)((2 * (values[i] - least) * scale + 1) / 2);
         for (int64_t i = 0; task->holes && i < row.length; i++)
@@ -182,7 +184,7 @@ INLINE void store_value(char *at, hpgc_type type, double value)
     }
 }
 
-/* With no levels, the picture is copied. */
+/* With no levels, the picture is copied; if it has holes, it is of one value. */
 static void write_piece(void *context, const box *piece, piece_sums *sums)
 {
     const pass self = *(const pass *)context;
@@ -199,6 +201,8 @@ static void write_piece(void *context, const box *piece, piece_sums *sums)
                 if (self.levels)
                     store_value(to, view.first.type,
                                 least + step * self.levels[channel * view.pixels + first + i]);
+                else if (self.task->holes && self.task->holes[first + i])
+                    store_value(to, view.first.type, least);
                 else
                     memmove(to, from + i * view.first.stride[X], (size_t)bytes);
         }
@@ -252,10 +256,10 @@ static hpgc_status denoise(denoising *self, void *clean)
         return FAIL(HPGC_INVALID, "denoising needs exact cuts, and partitioned ones are not");
     if (call->options.verify && can_bisect(self))
         return FAIL(HPGC_INVALID, "bisection has no certificate to verify: choose another method");
-    TRY(hpgc_image_range(call, view, &self->least, &self->greatest));
-    TRY(check_resolution(self));
     TRY(add_holes(self, &self->asked.holes, true));
     TRY(add_holes(self, &self->asked.known, false));
+    TRY(hpgc_known_range(call, view, self->holes, &self->least, &self->greatest));
+    TRY(check_resolution(self));
     TRY(run_pass(count_greys, (pass){self}, &greys));
     self->two_valued = !greys.count;
     TRY(hpgc_choose_model(self));

@@ -161,22 +161,37 @@ static float find_leap(const survey *self)
 
 typedef struct tallies {
     int pixels, strays, surrounded, flips;
+    int calm, calm_strays; /* whose neighbours are like each other */
 } tallies;
 
 static void inspect_pixel(const block *one, int x, int y, float leap, tallies *seen)
 {
     int alike = 0;
-    float sum = -one->at[y][x];
+    float sum = -one->at[y][x], least = 1, greatest = 0;
     for (int dy = -1; dy <= 1; dy++)
         for (int dx = -1; dx <= 1; dx++) {
-            alike += fabsf(one->at[y + dy][x + dx] - one->at[y][x]) <= leap;
-            sum += one->at[y + dy][x + dx];
+            const float other = one->at[y + dy][x + dx];
+            alike += fabsf(other - one->at[y][x]) <= leap;
+            sum += other;
+            least = (dx || dy) && other < least ? other : least;
+            greatest = (dx || dy) && other > greatest ? other : greatest;
         }
-    const bool surrounded = sum == 0 || sum == 8;
+    const bool surrounded = sum == 0 || sum == 8, calm = greatest - least <= leap;
+    const bool stray = alike <= 2; /* itself and one more; a thin line has three */
     seen->pixels++;
-    seen->strays += alike <= 2; /* itself and one more; a thin line has three */
+    seen->strays += stray;
+    seen->calm += calm;
+    seen->calm_strays += calm && stray;
     seen->surrounded += surrounded;
     seen->flips += surrounded && sum != 8 * one->at[y][x];
+}
+
+/* Impulses fall on calm places as often as on others, and the dots of small print do not. */
+static double share_of_strays(const tallies *seen)
+{
+    enum { ENOUGH_CALM = 2000 };
+    const double share = seen->strays / fmax(1, seen->pixels);
+    return seen->calm < ENOUGH_CALM ? share : fmin(share, 2.0 * seen->calm_strays / seen->calm);
 }
 
 static void conclude(const survey *self, noise_survey *found)
@@ -193,9 +208,8 @@ static void conclude(const survey *self, noise_survey *found)
             for (int x = 1; x < self->width - 1; x++)
                 inspect_pixel(one, x, y, leap, &seen);
     }
-    *found =
-        (noise_survey){sigma * range, detail / self->count * range,
-                       seen.strays / fmax(1, seen.pixels), seen.flips / fmax(1, seen.surrounded)};
+    *found = (noise_survey){sigma * range, detail / self->count * range, share_of_strays(&seen),
+                            seen.flips / fmax(1, seen.surrounded)};
 }
 
 hpgc_status hpgc_survey_noise(const denoising *self, noise_survey *found)

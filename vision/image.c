@@ -112,6 +112,7 @@ typedef struct extremes {
 
 typedef struct range_job {
     const image *view;
+    const uint8_t *holes;
     extremes *found; /* for each worker */
 } range_job;
 
@@ -124,10 +125,17 @@ static void find_extremes(void *context, int64_t first, int64_t end, int worker)
     float values[PIECE + COLUMNS];
     values[0] = 0;
     const int count = (int)(end - first);
-    for (int channel = 0; channel < self->view->channels; channel++) {
+    const uint8_t *holes = self->holes ? self->holes + first : NULL;
+    int known = 0;
+    while (holes && known < count && holes[known])
+        known++;
+    for (int channel = 0; known < count && channel < self->view->channels; channel++) {
         hpgc_image_read(self->view, channel, first, count, values);
+        const float filler = values[known];
+        for (int i = 0; holes && i < count; i++)
+            values[i] = holes[i] ? filler : values[i];
         for (int i = 0; i < COLUMNS; i++)
-            values[count + i] = values[0];
+            values[count + i] = filler;
         int bad = 0;
         for (int at = 0; at < count; at += COLUMNS)
             for (int i = 0; i < COLUMNS; i++) {
@@ -136,7 +144,7 @@ static void find_extremes(void *context, int64_t first, int64_t end, int worker)
                 found.greatest[i] = value > found.greatest[i] ? value : found.greatest[i];
                 bad |= !(fabsf(value) <= FLT_MAX);
             }
-        for (int i = 0; bad && i < count; i++)
+        for (int i = known; bad && i < count; i++)
             if (!isfinite(values[i]))
                 found.first_bad = lesser(found.first_bad, first + i);
     }
@@ -145,7 +153,13 @@ static void find_extremes(void *context, int64_t first, int64_t end, int worker)
 
 hpgc_status hpgc_image_range(run *call, const image *view, float *least, float *greatest)
 {
-    range_job self = {view};
+    return hpgc_known_range(call, view, NULL, least, greatest);
+}
+
+hpgc_status hpgc_known_range(run *call, const image *view, const uint8_t *holes, float *least,
+                             float *greatest)
+{
+    range_job self = {view, holes};
     TRY(ALLOCATE(call->account, call->workers, self.found));
     for (int worker = 0; worker < call->workers; worker++) {
         self.found[worker].first_bad = view->pixels;

@@ -34,4 +34,8 @@ void hpgc_image_read(const image *view, int channel, int64_t first, int64_t coun
  */
 hpgc_status hpgc_image_range(run *call, const image *view, float *least, float *greatest);
 
+/* The same, but for the pixels where `holes`, in C order, is not 0. It may be NULL. */
+hpgc_status hpgc_known_range(run *call, const image *view, const uint8_t *holes, float *least,
+                             float *greatest);
+
 #endif

@@ -1,8 +1,8 @@
 /*
  * Denoising and inpainting. Each channel f of a picture or volume becomes the u that minimises
  *
- *     E(u) = sum over known pixels p of D(u_p - f_p) + smoothness * sum over edges of w V(u_p -
- * u_q)
+ *     E(u) = sum over known pixels p of D(u_p - f_p)
+ *            + smoothness * sum over edges of w V(u_p - u_q)
  *
  * in the picture's own units. An edge's w is the shortest edge's length over its own.
  */
@@ -43,10 +43,11 @@ typedef struct hpgc_denoiser {
     hpgc_prior prior;
     double smoothness, truncation;
     int neighbours; /* 4 (the default) or 8 in 2D; 6 (the default) or 26 in 3D */
-    /* The values that u may take, evenly spaced from the picture's least to its greatest. */
+    /* The values that u may take, evenly spaced from the least known value to the greatest. */
     int levels;
     /*
      * Optional, of shape ([Z,] Y, X). Pixels are filled in where `holes` is not 0, or `known` is.
+     * What the picture has there is ignored, and may be NaN.
      */
     hpgc_array holes, known;
     /* As in hpgc_search. AUTO is exact, but for the truncated priors, where it is expansion. */

@@ -48,6 +48,26 @@ def test_what_has_no_noise_comes_back_unchanged(picture):
     assert np.array_equal(hpgc.denoise(picture).image, picture)
 
 
+@pytest.mark.parametrize("prior", ["tv", "quadratic"])
+@pytest.mark.parametrize("marker", [np.nan, -9999, np.inf])
+def test_what_lies_in_holes_is_ignored(prior, marker):
+    noisy = scene((100, 70))[1]
+    holes = np.zeros(noisy.shape, bool)
+    holes[:60] = holes[80, 10:20] = True
+    marked = hpgc.denoise(np.where(holes, marker, noisy), holes=holes, prior=prior)
+    assert np.array_equal(marked.image, hpgc.denoise(noisy, holes=holes, prior=prior).image)
+    assert np.all(hpgc.denoise(np.where(holes, marker, 7), holes=holes, prior=prior).image == 7)
+    with pytest.raises(ValueError, match=r"NaN.*\(80, 10\)"):
+        hpgc.denoise(np.where(holes, np.nan, noisy), holes=holes & (np.arange(100) < 70)[:, None])
+
+
+def test_small_print_is_not_impulse_noise():
+    dice, page = np.random.default_rng(0), np.full((120, 120), 200, np.uint8)
+    page[:40] = dice.choice([20, 80, 140, 200], (40, 120))
+    assert np.array_equal(hpgc.denoise(page).image, page)
+    assert hpgc.denoise(np.where(dice.random(page.shape) < 0.02, 0, page)).noise == "impulse"
+
+
 def test_bad_input_names_the_cause():
     with pytest.raises(ValueError, match=r"NaN.*\(1, 0\)"):
         hpgc.denoise([[1, 2], [np.nan, 3]])

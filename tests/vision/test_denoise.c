@@ -124,6 +124,7 @@ TEST(binary_pictures_get_the_most_probable_one)
 {
     for (int round = 0; begin_round(round, 300); round++) {
         sample given = random_sample(2, 3, 2);
+        given.holes[given.pixels - 1] = false; /* so that both values are known */
         given.asked.noise = HPGC_NOISE_FLIPS;
         given.asked.flip = (double)between(1, 49) / 100;
         given.asked.smoothness = (double)between(1, 300) / 100;
@@ -162,6 +163,7 @@ TEST(every_stencil_depth_and_spacing_matches_descent)
 {
     for (int round = 0; begin_round(round, 60); round++) {
         sample given = random_sample((int)between(2, 3), 9, (int)between(2, 1500));
+        given.holes[given.pixels - 1] = false; /* so that the greatest level is known */
         given.asked.neighbours = chance(30) ? 0 : given.image.dimensions == 2 ? 8 : 26;
         given.image.spacing[0] = (double)between(1, 3);
         uint16_t *clean = scratch(given.pixels, sizeof *clean);
