@@ -170,9 +170,10 @@ hpgc_status hpgc_segmentation_open(segmentation *task)
     if (method->traits & SEEDED)
         TRY(hpgc_require_seeds(task));
     if (method->traits & BINARY && task->classes > 2)
-        return FAIL(HPGC_INVALID, "the %s method takes two classes, but there is a seed of %d",
+        return FAIL(HPGC_INVALID,
+                    "the %s method takes two classes, but there is a seed of %d; cut takes more",
                     method->name, task->classes);
-    TRY(hpgc_check_room(account, (fits ? bytes : 2 * bytes) + task->least_bytes(task)));
+    TRY(hpgc_check_room_for_task(task, fits ? bytes : 2 * bytes));
     task->result = (hpgc_segmented){task->asked.method, task->classes};
     shading picture = task->edges.picture;
     TRY(hpgc_image_range(task->call, &picture.view, &picture.least, &picture.greatest));

@@ -45,6 +45,9 @@ need_function hpgc_least_for_cut, hpgc_least_for_grabcut, hpgc_least_for_scribbl
     hpgc_least_for_spreading, hpgc_least_for_chances, hpgc_least_for_chan_vese,
     hpgc_least_for_colour_search, hpgc_least_for_shapes;
 
+/* Fails, saying what is needed, unless the task fits `beside` so many more bytes. */
+hpgc_status hpgc_check_room_for_task(const segmentation *task, double beside);
+
 /* Checks the picture and the request, reading no pixels. */
 hpgc_status hpgc_segmentation_check(segmentation *task, const hpgc_image *picture,
                                     const hpgc_segmenter *asked);

@@ -6,13 +6,18 @@
 typedef struct class_costs {
     const cut_terms *terms;
     const segmentation *task;
-    int16_t *planes; /* one for each class */
+    int labels;
+    uint8_t classes[HPGC_MAX_CLASSES]; /* for each label of the model */
+    int16_t *planes;                   /* likewise */
 } class_costs;
 
-/* A class that nothing is known of gets no pixel. */
-static bool is_known(const class_costs *self, int class)
+int hpgc_list_known_classes(const segmentation *task, uint8_t classes[HPGC_MAX_CLASSES])
 {
-    return self->task->seeded[class + 1] || self->terms->model->kind == HPGC_REGIONAL_PROBABILITIES;
+    int count = 0;
+    for (int class = 0; class < task->classes; class ++)
+        if (task->seeded[class + 1] || task->asked.probabilities.data)
+            classes[count++] = (uint8_t) class;
+    return count;
 }
 
 static void costs_of(const class_costs *self, span row, int class, const float *flux,
@@ -34,27 +39,24 @@ static void write_costs(void *context, span row, piece_sums *sums)
         hpgc_flux_into(&self->terms->edges, row, flux);
     for (int64_t i = 0; i < row.length; i++)
         least[i] = INFINITY;
-    for (int class = 0; class < task->classes; class ++) {
-        if (!is_known(self, class))
-            continue;
-        costs_of(self, row, class, flux, costs);
+    for (int label = 0; label < self->labels; label++) {
+        costs_of(self, row, self->classes[label], flux, costs);
         for (int64_t i = 0; i < row.length; i++)
             least[i] = costs[0][i] < least[i] ? costs[0][i] : least[i];
     }
     int16_t *out = self->planes + index_within(&task->area, row.at);
-    for (int class = 0; class < task->classes; class ++, out += volume_of(&task->area)) {
-        const bool known = is_known(self, class);
-        if (known)
-            costs_of(self, row, class, flux, costs);
+    for (int label = 0; label < self->labels; label++, out += volume_of(&task->area)) {
+        const int class = self->classes[label];
+        costs_of(self, row, class, flux, costs);
         for (int64_t i = 0; i < row.length; i++) {
-            const float soft = known ? self->terms->unit * (costs[0][i] - least[i]) + 0.5F : FORCED;
+            const float soft = self->terms->unit * (costs[0][i] - least[i]) + 0.5F;
             const int hard = seeds[i] == class + 1 ? 0 : FORCED;
             out[i] = (int16_t)(seeds[i] ? hard : soft < FORCED ? (int)soft : FORCED);
         }
     }
 }
 
-static hpgc_status expand(const hpgc_model *model, segmentation *task)
+static hpgc_status expand(const class_costs *self, const hpgc_model *model, segmentation *task)
 {
     optimiser work;
     kept_flows none = {0};
@@ -68,9 +70,11 @@ static hpgc_status expand(const hpgc_model *model, segmentation *task)
         FOR_EACH_ROW (row, &task->area) {
             uint8_t *labels = task->labels + index_of(view_of(task)->size, row.at);
             for (int64_t i = 0; i < row.length; i++)
-                labels[i] = (uint8_t)*found++;
+                labels[i] = self->classes[*found++];
         }
-        task->result.energy = work.result.energy.real;
+        task->result.energy = (double)work.energy / self->terms->unit;
+        task->result.exact =
+            self->labels <= 2 && task->call->options.scheduler != HPGC_SCHEDULER_PARTITIONED;
         task->result.cuts += work.result.cuts;
     }
     hpgc_optimiser_close(&work);
@@ -82,7 +86,7 @@ static hpgc_status label_area(class_costs *self, segmentation *task)
     const int64_t nodes = volume_of(&task->area);
     hpgc_array weights[MAX_FORWARD];
     ptrdiff_t strides[AXES + 1], stride = sizeof *self->planes;
-    const hpgc_model model = {.labels = task->classes,
+    const hpgc_model model = {.labels = self->labels,
                               .lattice = hpgc_lattice_within(self->terms, &task->area),
                               .unary = {self->planes, HPGC_INT16, strides},
                               .weights = weights};
@@ -91,21 +95,20 @@ static hpgc_status label_area(class_costs *self, segmentation *task)
     strides[model.lattice.dimensions] = stride;
     capacities edges = {task->area};
     for (int d = 0; d < model.lattice.neighbours / 2; d++) {
-        edges.arcs[d] = self->planes + (task->classes + d) * nodes;
+        edges.arcs[d] = self->planes + (self->labels + d) * nodes;
         weights[d] = (hpgc_array){edges.arcs[d], HPGC_INT16};
     }
     TRY(hpgc_write_capacities(task->call, self->terms, &edges));
     TRY(hpgc_for_rows(task->call, "costs", &task->area, write_costs, self, NULL));
-    TRY(expand(&model, task));
-    task->result.energy /= self->terms->unit;
-    return HPGC_OK;
+    return expand(self, &model, task);
 }
 
 hpgc_status hpgc_cut_classes(const cut_terms *terms, segmentation *task)
 {
     class_costs self = {terms, task};
+    self.labels = hpgc_list_known_classes(task, self.classes);
     TRY(ALLOCATE(task->call->account,
-                 (task->classes + terms->edges.neighbours / 2) * volume_of(&task->area),
+                 (self.labels + terms->edges.neighbours / 2) * volume_of(&task->area),
                  self.planes));
     const hpgc_status status = label_area(&self, task);
     hpgc_release(self.planes);

@@ -31,6 +31,9 @@ hpgc_status hpgc_cutter_solve(cutter *self, const cut_terms *terms, segmentation
 hpgc_status hpgc_cut_terms(const cut_terms *terms, segmentation *task);
 hpgc_status hpgc_cut_classes(const cut_terms *terms, segmentation *task);
 
+/* Those with seeds or probabilities, in order; no other gets a pixel. Returns their count. */
+int hpgc_list_known_classes(const segmentation *task, uint8_t classes[HPGC_MAX_CLASSES]);
+
 /* Fails, saying what is needed, if the graph for that would not fit in memory. */
 hpgc_status hpgc_check_room_for_terms(const segmentation *task);
 

@@ -41,9 +41,10 @@ static double least_for_terms(const segmentation *task, const box *part)
         return least_for_cutter(task, part);
     const int half = task->asked.neighbours / 2;
     const int64_t nodes = volume_of(part);
-    const field shape = {&(hpgc_model){0}, .labels = task->classes, .nodes = nodes,
-                         .edges = half * nodes, .neighbours = task->asked.neighbours};
-    return block(task, (double)nodes * (task->classes + half) * sizeof(int16_t)) +
+    const int labels = hpgc_list_known_classes(task, (uint8_t[HPGC_MAX_CLASSES]){0});
+    const field shape = {&(hpgc_model){0}, .labels = labels, .nodes = nodes, .edges = half * nodes,
+                         .neighbours = task->asked.neighbours};
+    return block(task, (double)nodes * (labels + half) * sizeof(int16_t)) +
            hpgc_least_for_search(&shape, HPGC_METHOD_EXPANSION);
 }
 
@@ -73,6 +74,20 @@ double hpgc_least_for_cut(const segmentation *task)
 {
     const box part = thinned_area(task, hpgc_band_factor(task));
     return with_regional(task, hpgc_seeks_forced(task) ? 0 : least_for_terms(task, &part));
+}
+
+hpgc_status hpgc_check_room_for_task(const segmentation *task, double beside)
+{
+    const memory *account = task->call->account;
+    const hpgc_status status = hpgc_check_room(account, beside + task->least_bytes(task));
+    const bool shrinks = task->least_bytes == hpgc_least_for_cut &&
+                         (hpgc_band_factor(task) > 1 || hpgc_seeks_forced(task));
+    if (status == HPGC_OK || !shrinks)
+        return status;
+    const double whole =
+        (double)account->used + beside + with_regional(task, least_for_terms(task, &task->area));
+    return FAIL(status, "%s; if its cut spans the picture, it needs %.0f bytes (%.1f MB)",
+                hpgc_error_message(), whole, 1e-6 * whole);
 }
 
 /* GrabCut's sample, and its coarse seeds and labels. */

@@ -66,9 +66,18 @@ def test_a_small_box_in_a_large_picture(method):
     check(lambda **options: hpgc.segment(image, box=(670, 670, 40, 40), method=method, **options))
 
 
-def test_a_band_counts_only_its_first_cut():
-    image, seeds = scene((200, 310))
-    check(lambda **options: hpgc.segment(image, seeds, band=3, **options), slack=16)
+@pytest.mark.parametrize(
+    "asked", [{"band": 3}, {"regional": "mixtures"}, {"smoothness": 2}], ids=str
+)
+def test_a_graph_that_depends_on_the_picture_gets_both_figures(asked):
+    image, seeds = scene((1100, 1000))
+    image[3:9, :9] = image[-9:, -9:] = 100
+    seeds[5, 5] = seeds[-5, -5] = 2
+    with pytest.raises(MemoryError) as refusal:
+        hpgc.segment(image, seeds, memory_limit=40_000, **asked)
+    least, whole = map(int, re.findall(r"(\d+) bytes", str(refusal.value)))
+    peak = hpgc.segment(image, seeds, **asked).peak_bytes
+    assert least <= peak and 0.9 * whole <= peak <= 1.2 * whole
 
 
 def test_a_scribbler():

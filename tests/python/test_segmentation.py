@@ -127,6 +127,24 @@ def test_many_classes_of_which_one_is_absent(asked):
     assert np.array_equal(hpgc.segment(image, probabilities=np.eye(4)[truth]).labels, truth)
 
 
+def test_the_energy_of_three_classes():
+    dice = np.random.default_rng(0)
+    chances = dice.uniform(0.05, 1, (20, 30, 3))
+    found = hpgc.segment(np.zeros((20, 30)), probabilities=chances, smoothness=0.4, neighbours=4)
+    chosen = np.take_along_axis(chances, found.labels[..., None], -1)[..., 0]
+    edges = sum(np.count_nonzero(np.diff(found.labels, axis=axis)) for axis in (0, 1))
+    energy = np.log(chances.max(-1) / chosen).sum() + 0.4 * np.pi / 4 * edges
+    assert found.energy == pytest.approx(energy, rel=0.002)
+
+
+def test_classes_without_seeds_cost_nothing():
+    image, _, seeds = scene()
+    plain, sparse = hpgc.segment(image, seeds), hpgc.segment(image, seeds * 127)
+    assert np.array_equal(sparse.labels, 126 + 127 * plain.labels)
+    assert sparse.exact and sparse.energy == pytest.approx(plain.energy, rel=1e-3)
+    assert sparse.cuts <= 2
+
+
 def test_leaving_out_forced_pixels_changes_nothing():
     inside = ball((1030, 1030), 60)
     chance = np.where(inside, np.random.default_rng(0).uniform(0.2, 1, inside.shape), 0)
