@@ -146,6 +146,10 @@ hpgc_status hpgc_survey_silhouette(run *call, const image *view, bool dark, sigh
                         survey_tiles, &self));
     for (int bin = 0; bin < BINS; bin++)
         found->area += self.counts[X][bin];
+    if (found->area == (double)view->pixels)
+        return FAIL(HPGC_INVALID, "the silhouette has no ground: nearly every pixel is %s%s",
+                    dark ? "dark" : "light",
+                    view->channels > 1 && !dark ? " in some channel, perhaps alpha" : "");
     found->ground = self.set[0] / fmax(1, (double)view->pixels - found->area);
     found->figure = self.set[1] / fmax(1, found->area);
     if (found->figure <= found->ground)

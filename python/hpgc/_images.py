@@ -38,3 +38,10 @@ def image_of(
         values=view(array if colour else array[..., None], name),
         spacing=None if spacing is None else tuple(spacing),
     )
+
+
+def refuse_zeros(**amounts: object) -> None:
+    """The library would take them for its defaults."""
+    for name, amount in amounts.items():
+        if amount == 0:
+            raise ValueError(f"{name} must be positive, not 0; leave it out for the default")

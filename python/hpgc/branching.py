@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpgc._arrays import Array, Shape, broadcast
+from hpgc._images import refuse_zeros
 from hpgc._library import Struct, declare, fitting
 from hpgc._run import Options, Run, Unpack, hpgc_options, keeping_best
 from hpgc.grids import Weights, hpgc_lattice, lattice_of, padded, weights_by_step
@@ -181,8 +182,7 @@ def branch_and_mincut(
     lattice = lattice_of(size, neighbours)
     if min(size) < 1:
         raise ValueError(f"the mask has no pixels: its shape is {size}")
-    if time_limit == 0:
-        raise ValueError("time_limit must be positive, or None for no limit")
+    refuse_zeros(time_limit=time_limit)
     arcs = None if weights is None else _arcs(weights, size, neighbours)
 
     def fill(_: object, branch: Any, out: Any) -> None:

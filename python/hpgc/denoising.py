@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpgc._arrays import Array, hpgc_array, numbers, view
-from hpgc._images import hpgc_image, image_of
+from hpgc._images import hpgc_image, image_of, refuse_zeros
 from hpgc._library import Enum, Struct, declare
 from hpgc._run import Options, Run, Unpack, hpgc_options
 from hpgc.labelling import Method, hpgc_method
@@ -117,14 +117,12 @@ def denoise(
     flip: the probability that a pixel was flipped or replaced.
     prior: V is |d| for "tv", or d^2; a truncated one is at most `truncation`.
     levels: how many values u may take, from the picture's least to its greatest.
-    holes, known: masks. Pixels are filled in where `holes` is not 0, or `known` is.
+    holes, known: masks. Pixels are filled in where `holes` is not 0, or `known` is; they may be NaN.
     method, cycles: as in `label`. "auto" is exact, but is expansion for a truncated prior.
     spacing: between elements along each of ([Z,] Y, X).
     colour: whether the last axis is channels; by default, if it is a third or fourth of up to 4.
     """
-    for name, amount in ("sigma", sigma), ("flip", flip), ("smoothness", smoothness):
-        if amount == 0:
-            raise ValueError(f"{name} must be positive, or None for an estimate")
+    refuse_zeros(sigma=sigma, flip=flip, smoothness=smoothness, truncation=truncation)
     values = numbers(image, "image")
     noisy = image_of(values, "image", colour=colour, spacing=spacing)
     shape = values.shape[: noisy.dimensions]

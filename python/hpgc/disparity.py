@@ -1,5 +1,6 @@
 """Disparities from a rectified pair of pictures."""
 
+import math
 from collections.abc import Callable, Mapping
 from ctypes import c_double, c_int, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
@@ -9,9 +10,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hpgc._arrays import numbers
 from hpgc._handle import Handle
-from hpgc._images import hpgc_image, image_of
+from hpgc._images import hpgc_image, image_of, refuse_zeros
 from hpgc._library import Enum, Struct, declare
 from hpgc._run import Options, Run, Unpack, hpgc_options
 from hpgc.labelling import Method, hpgc_search
@@ -172,8 +172,11 @@ def _match(
         key: rest.pop(key) for key in given.keys() & {"method", "cycles", "seed", "flow_budget"}
     }
     for key in ("contrast", "median", "subpixel"):
+        if own.get(key) not in (None, False, True):
+            raise TypeError(f"{key} must be True or False, not {own[key]!r}")
         if own.get(key) is not None:
             own[key] = "yes" if own[key] else "no"
+    refuse_zeros(**{key: own.get(key) for key in ("cost_limit", "window", "weight", "truncation")})
     matching = hpgc_matching(disparities=count, search=hpgc_search(**search), **own)
     left, right = image_of(pair[0], "left"), image_of(pair[1], "right")
     disparity, occluded = np.empty(left.shape[:2], np.float32), np.empty(left.shape[:2], np.bool_)
@@ -215,11 +218,14 @@ def stereo_points(
 ) -> NDArray[np.float32]:
     """Each pixel's x, y and depth, of shape (Y, X, 3), in the unit of the baseline.
 
-    Depth is focal * baseline / (disparity + offset). `centre` is the principal point (x, y).
+    Depth is focal * baseline / (disparity + offset). `centre` is the principal point (x, y), by
+    default the picture's middle.
     """
     given = image_of(disparity, "disparity", colour=False)
     rig = hpgc_stereo_rig(focal=focal, baseline=baseline, offset=offset)
-    rig.centre[:] = (0, 0) if centre is None else centre
+    if centre is not None:
+        x, y = centre
+        rig.centre[:] = x or math.ulp(0), y  # to the library, (0, 0) is the middle
     points = np.empty((*given.shape[:2], 3), np.float32)
     _depth(given, rig, None, points.ctypes.data)
     return points
@@ -253,7 +259,7 @@ def stereo_errors(
 ) -> StereoErrors:
     """Scores a result the Middlebury way. In `truth`, 0, NaN and infinity mean unknown.
 
-    masks: True or 255 at the pixels of a region. One that is left out is worked out from the truth.
+    masks: True, 1 or 255 at a region's pixels. One that is left out is worked out from the truth.
     """
     if not threshold > 0:
         raise ValueError(f"threshold must be positive, not {threshold}")
@@ -261,8 +267,7 @@ def stereo_errors(
     for region, mask in (masks or {}).items():
         if region not in get_args(Region):
             raise ValueError(f"a region must be one of {get_args(Region)}, not {region!r}")
-        levels = numbers(mask, region) * np.uint8(255 if np.asarray(mask).dtype == bool else 1)
-        known.masks[get_args(Region).index(region)] = image_of(levels, region)
+        known.masks[get_args(Region).index(region)] = image_of(mask, region)
     given, errors = image_of(disparity, "disparity", colour=False), hpgc_stereo_errors()
     drawn = np.empty(given.shape[:2], np.uint8)
     with Run({}) as run:

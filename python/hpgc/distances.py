@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from hpgc._arrays import TYPES, Array, hpgc_array, hpgc_type, numbers, view
-from hpgc._images import hpgc_image, image_of
+from hpgc._images import hpgc_image, image_of, refuse_zeros
 from hpgc._library import Enum, Struct, declare
 from hpgc._run import Options, Run, Unpack, hpgc_options
 
@@ -91,13 +91,6 @@ _match = declare(
 )
 
 
-def _refuse_zeros(**amounts: float | None) -> None:
-    """The library would take them for its defaults."""
-    for name, amount in amounts.items():
-        if amount == 0:
-            raise ValueError(f"{name} must be positive, not 0")
-
-
 @dataclass(frozen=True)
 class Gauge:
     """The distance offset + min(weight * metric, truncation).
@@ -113,7 +106,7 @@ class Gauge:
     radius: float | None = None
 
     def __post_init__(self) -> None:
-        _refuse_zeros(weight=self.weight, truncation=self.truncation)
+        refuse_zeros(weight=self.weight, truncation=self.truncation)
         if self.metric == "box" and self.radius is None:
             raise ValueError('the box metric needs a radius, as in Gauge("box", radius=2)')
 
@@ -237,7 +230,7 @@ def match(
     edges: "given" takes what is not 0, and "detect" finds steps of at least `contrast` (0.15) of
         the range of values. "auto" takes the rarer value in a drawing of two, or else detects.
     """
-    _refuse_zeros(fraction=fraction, truncation=truncation, contrast=contrast)
+    refuse_zeros(fraction=fraction, truncation=truncation, contrast=contrast)
     scene, pattern = image_of(image, "image"), image_of(template, "template")
     matcher = hpgc_matcher(
         score=score, fraction=fraction, truncation=truncation, edges=edges, contrast=contrast

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpgc._arrays import Array, hpgc_array, numbers, view
-from hpgc._images import hpgc_image, image_of
+from hpgc._images import hpgc_image, image_of, refuse_zeros
 from hpgc._library import Struct, declare
 from hpgc._run import Options, Run, Unpack, hpgc_options
 
@@ -136,12 +136,17 @@ def _figure_of(given: Figure) -> hpgc_figure:
     if isinstance(given, str) and (named := _figure_named(os.fsencode(given))):
         built_in: hpgc_figure = named.contents
         return built_in
+    if isinstance(given, str) and not os.path.exists(given):
+        raise FileNotFoundError(f"the figure {given!r} is not 'human', 'horse' or a file")
     model = given if isinstance(given, Mapping) else json.loads(Path(given).read_bytes())
     if not isinstance(model, Mapping) or model.keys() - {"either_way"} != {"parts"}:
         raise ValueError("a figure has 'parts', perhaps 'either_way', and no other key")
+    listed = model["parts"]
+    if not isinstance(listed, Sequence) or not all(isinstance(part, Mapping) for part in listed):
+        raise ValueError("a figure's parts are a list, with an object or dict for each")
     if not isinstance(model.get("either_way", False), bool):
         raise ValueError("either_way must be true or false")
-    parts = [_part_of(part, number) for number, part in enumerate(model["parts"], 1)]
+    parts = [_part_of(part, number) for number, part in enumerate(listed, 1)]
     checked = hpgc_figure(
         parts=(hpgc_part * len(parts))(*parts), count=len(parts), either_way=model.get("either_way")
     )
@@ -150,7 +155,10 @@ def _figure_of(given: Figure) -> hpgc_figure:
 
 
 def _grid_of(scale: Scale, **fields: float | None) -> hpgc_pose_grid:
+    if np.shape(scale) not in ((), (2,)):
+        raise ValueError(f"scale is one number, or the least and the greatest, not {scale}")
     smallest, largest = (None, None) if scale is None else np.broadcast_to(scale, 2).tolist()
+    refuse_zeros(scale=smallest, **fields)
     return hpgc_pose_grid(smallest=smallest, largest=largest, **fields)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hpgc._arrays import Array, Shape, hpgc_array, numbers, view
 from hpgc._handle import Handle
-from hpgc._images import hpgc_image, image_of
+from hpgc._images import hpgc_image, image_of, refuse_zeros
 from hpgc._library import Enum, Struct, declare, fitting
 from hpgc._run import Options, Run, Unpack, hpgc_options, keeping_best
 from hpgc.shapes import PlacedShape, Shapes, hpgc_placed_shape
@@ -154,9 +154,7 @@ def _request(
     probabilities: ArrayLike | None,
     **fields: Any,
 ) -> hpgc_segmenter:
-    for name in "smoothness", "sigma", "time_limit":
-        if fields.get(name) == 0:
-            raise ValueError(f"{name} must be positive, or None for the default")
+    refuse_zeros(**{name: fields.get(name) for name in ("smoothness", "sigma", "time_limit")})
     classes = () if probabilities is None else np.shape(probabilities)[len(shape) :][:1]
     return hpgc_segmenter(
         seeds=_pixels(seeds, "seeds", shape),
@@ -266,7 +264,7 @@ class Scribbler:
 
         where: a boolean mask, or a tuple of ([z,] y, x) indices, slices or arrays, as in NumPy.
         """
-        if isinstance(where, tuple):
+        if isinstance(where, tuple | slice):
             axes = np.broadcast_arrays(*np.indices(self.shape, sparse=True))
             pixels = np.ravel_multi_index([axis[where] for axis in axes], self.shape)
         elif np.shape(where) == self.shape:

@@ -138,3 +138,14 @@ def test_bad_arrays_are_named():
         hpgc.pose(costs[1, 2])
     with pytest.raises(ValueError, match="blank"):
         hpgc.pose(costs[0, 0])
+
+
+def test_mistaken_arguments_are_named():
+    mask = np.pad(np.ones((60, 20), np.uint8), 20)
+    with pytest.raises(ValueError, match=r"no ground.*alpha"):
+        hpgc.pose(np.dstack([mask, mask, mask, mask | 1]))
+    with pytest.raises(FileNotFoundError, match="'horse'"):
+        hpgc.pose(mask, "hors")
+    for wrong in {"step": 0}, {"scale": 0}, {"scale": (1, 2, 3)}, {"figure": {"parts": None}}:
+        with pytest.raises(ValueError, match=next(iter(wrong))):
+            hpgc.pose(mask, **wrong)

@@ -61,6 +61,37 @@ def test_block_matching_takes_the_least_sum(cost, window):
     assert found.energy == sums.min(-1).sum()
 
 
+@pytest.mark.parametrize("window", [41, 255])
+@pytest.mark.parametrize("cost", ["absolute", "bt", "census"])
+def test_wide_windows_round_their_sums(cost, window):
+    left, right, _ = scene()
+    costs = costs_of(left, right, cost).astype(float)
+    sums = ndimage.uniform_filter(costs, (window, window, 1), mode="nearest") * window**2
+    found = hpgc.stereo(left, right, COUNT, preset="sad", cost=cost, window=window)
+    assert np.mean(found.disparity == sums.argmin(-1)) > 0.99
+    assert found.energy == pytest.approx(sums.min(-1).sum(), rel=0.005)
+
+
+@pytest.mark.parametrize("preset", ["accurate", "fast"])
+def test_a_window_of_the_default_cost_bears_noise(preset):
+    left, right, truth = scene()
+    right = (right + np.random.default_rng(1).normal(0, 8, right.shape)).clip(0, 255)
+    found = hpgc.stereo(left, right, COUNT, preset=preset, window=9)
+    assert hpgc.stereo_errors(found.disparity, truth).nonocc < 5
+
+
+def test_values_that_the_library_would_misread():
+    left, right, truth = scene()
+    with pytest.raises(TypeError, match="median"):
+        hpgc.stereo(left, right, COUNT, median="no")
+    with pytest.raises(ValueError, match="weight"):
+        hpgc.stereo(left, right, COUNT, weight=0)
+    assert_allclose(hpgc.stereo_points([[2, 2]], 10, 1, centre=(0, 0))[0, :, 0], [0, 0.5])
+    for white in np.uint8(1), np.uint16(65535):
+        masks = {"nonocc": (truth > 5) * white}
+        assert hpgc.stereo_errors(0 * truth + 3, truth, masks=masks).nonocc == 100
+
+
 @pytest.mark.parametrize(
     "how",
     [
