@@ -2,7 +2,7 @@
  * Alpha-expansion and alpha-beta swap (Boykov, Veksler and Zabih 2001): cycles of moves over the
  * labels.
  */
-#include "energy/optimiser.h"
+#include "energy/swap.h"
 #include "runtime/random.h"
 #include "runtime/status.h"
 
@@ -14,7 +14,7 @@ typedef struct cycling {
      * The count of improvements so far, from 1; and for each label, what it was at its latest move.
      */
     int64_t version, *tried;
-    int64_t *population; /* swap: the nodes with each label */
+    swapping swaps;
 } cycling;
 
 static void shuffle(cycling *work)
@@ -64,78 +64,18 @@ static hpgc_status expand_label(cycling *work, int label)
     return HPGC_OK;
 }
 
-static void count_labels(cycling *work)
-{
-    const optimiser *self = work->self;
-    memset(work->population, 0, (size_t)self->costs.labels * sizeof *work->population);
-    for (int64_t v = 0; v < self->costs.nodes; v++)
-        work->population[self->now.labels[v]]++;
-}
-
-typedef struct swapping {
-    const optimiser *self;
-    int32_t pair[2];
-} swapping;
-
-/* In spare 1 the nodes with either label have the first, and in spare 2 the second. */
-static void offer_swap(void *context, const box *piece, piece_sums *sums)
-{
-    const swapping work = *(const swapping *)context;
-    const field *costs = &work.self->costs;
-    uint8_t either[STRIP_LENGTH];
-    int32_t offered[2][STRIP_LENGTH];
-    (void)sums;
-    for (int64_t i = 0; i < first_row(piece).length; i++) {
-        offered[0][i] = work.pair[0];
-        offered[1][i] = work.pair[1];
-    }
-    FOR_EACH_ROW (row, piece) {
-        const int64_t first = index_of(costs->size, row.at);
-        const int32_t *now = work.self->now.labels + first;
-        for (int64_t i = 0; i < row.length; i++)
-            either[i] = (now[i] == work.pair[0]) | (now[i] == work.pair[1]);
-        for (int which = 0; which < 2; which++) {
-            const assignment out = work.self->spare[1 + which];
-            const node_run nodes = {
-                row.length, now, offered[which], cost_at(costs, work.self->now.costs, first),
-                cost_at(costs, costs->unaries, work.pair[which] * costs->nodes + first)};
-            costs->kernel->apply(&nodes, either, out.labels + first,
-                                 cost_at(costs, out.costs, first));
-        }
-    }
-}
-
-static hpgc_status swap_pair(cycling *work, int32_t a, int32_t b)
-{
-    optimiser *self = work->self;
-    if (!work->population[a] && !work->population[b])
-        return HPGC_OK;
-    const assignment keep = self->spare[1], take = self->spare[2];
-    bool improved;
-    TRY(hpgc_for_pieces(self->call, "swap", self->costs.size, offer_swap, &(swapping){self, {a, b}},
-                        NULL));
-    TRY(hpgc_try_move(self, &(move){keep, {take.labels}, take.costs, -1}, &improved));
-    work->version += improved;
-    if (improved) {
-        int64_t firsts = 0;
-        for (int64_t v = 0, nodes = self->costs.nodes; v < nodes; v++)
-            firsts += self->now.labels[v] == a;
-        work->population[b] += work->population[a] - firsts;
-        work->population[a] = firsts;
-    }
-    return HPGC_OK;
-}
-
-/* Swaps a label with each greater one. */
 static hpgc_status swap_label(cycling *work, int label)
 {
-    if (work->tried[label] == work->version)
-        return HPGC_OK;
+    const int64_t since = work->tried[label];
     work->tried[label] = work->version;
-    for (int i = 0; i < work->self->costs.labels; i++)
-        if (work->order[i] > label)
-            TRY(swap_pair(work, label, work->order[i]));
-    return HPGC_OK;
+    return since == work->version ? HPGC_OK
+                                  : hpgc_swap_label(&work->swaps, label, work->order, since);
+}
+
+static bool has_one_label(const optimiser *self)
+{
+    const int32_t *labels = self->now.labels;
+    return memcmp(labels, labels + 1, (size_t)(self->costs.nodes - 1) * sizeof *labels) == 0;
 }
 
 static hpgc_status run_cycles(cycling *work, hpgc_status (*move_label)(cycling *, int))
@@ -144,10 +84,10 @@ static hpgc_status run_cycles(cycling *work, hpgc_status (*move_label)(cycling *
     const int labels = self->costs.labels;
     for (int label = 0; label < labels; label++)
         work->order[label] = label;
-    count_labels(work);
-    for (int label = 0; label < labels && move_label == expand_label; label++)
-        work->tried[label] =
-            work->population[label] == self->costs.nodes; /* it has nowhere to go */
+    if (move_label == swap_label)
+        TRY(hpgc_swap_open(&work->swaps, self, &work->version));
+    else if (has_one_label(self))
+        work->tried[self->now.labels[0]] = work->version; /* it has nowhere to go */
     while (!self->result.converged && has_cycles_left(self)) {
         shuffle(work);
         for (int i = 0; i < labels; i++) {
@@ -167,10 +107,10 @@ static hpgc_status cycle(optimiser *self, hpgc_status (*move_label)(cycling *, i
 {
     const size_t labels = (size_t)self->costs.labels;
     cycling work = {self, self->search.seed, .version = 1};
-    TRY(ALLOCATE(self->call->account, 3 * labels, work.tried));
-    work.population = work.tried + labels;
-    work.order = (int32_t *)(work.population + labels);
+    TRY(ALLOCATE(self->call->account, 2 * labels, work.tried));
+    work.order = (int32_t *)(work.tried + labels);
     const hpgc_status status = run_cycles(&work, move_label);
+    hpgc_swap_close(&work.swaps);
     hpgc_release(work.tried);
     return status;
 }

@@ -39,6 +39,7 @@ typedef struct field {
     smoothness rule;
     number infinity[2]; /* what stands for it among the unaries, and in the table */
     double edge_most;   /* no pairwise term is greater in magnitude */
+    double node_most;   /* nor is any sum of a move's terms at one node */
     double finite_most; /* an energy above this has an infinite term */
 } field;
 
@@ -109,7 +110,9 @@ INLINE scalar scalar_at(const field *self, const char *costs, int64_t i)
 INLINE double double_at(const field *self, const char *costs, int64_t i)
 {
     const char *at = cost_at(self, costs, i);
-    return self->real ? real_at(at, HPGC_FLOAT64) : (double)integer_at(at, self->kernel->type);
+    return self->cost_bytes == sizeof(int32_t) ? (double)integer_at(at, HPGC_INT32)
+           : self->real                        ? real_at(at, HPGC_FLOAT64)
+                                               : (double)integer_at(at, HPGC_INT64);
 }
 
 INLINE int64_t table_entries(const field *self)

@@ -281,16 +281,16 @@ static hpgc_status choose_type(field *self, const ranges *found, hpgc_type *type
     pairwise = self->edge_most =
         fmax(weight, 1) * (found->table.infinite ? table_infinity : magnitude_of(&found->table));
 
-    const double at_a_node =
+    self->node_most =
         2 * unary + 16 * pairwise * (self->neighbours ? self->neighbours : fmax(edges, 1));
     if (!(nodes * unary + 16 * fmax(edges, 1) * pairwise < (self->real ? 1e300 : 0x1p62)) ||
         (!self->real && weight >= 0x1p62))
         return FAIL(HPGC_OVERFLOW, "the model's costs could add up to more than 64 bits hold");
     self->infinity[0] = number_from(self, hard_unaries ? infinity : 0);
     self->infinity[1] = number_from(self, found->table.infinite ? table_infinity : 0);
-    *type = self->real                            ? HPGC_FLOAT64
-            : fmax(at_a_node, weight) < INT32_MAX ? HPGC_INT32
-                                                  : HPGC_INT64;
+    *type = self->real                                  ? HPGC_FLOAT64
+            : fmax(self->node_most, weight) < INT32_MAX ? HPGC_INT32
+                                                        : HPGC_INT64;
     return HPGC_OK;
 }
 

@@ -123,20 +123,25 @@ static hpgc_status start_from_qpbo(optimiser *self)
     return HPGC_OK;
 }
 
-/* Where edges favour different labels, moves see only part of the energy; single nodes see all. */
-static hpgc_status start_from_modes(optimiser *self)
+/* Runs one method for a start, in the first half of the progress. Its cycles are not reported. */
+static hpgc_status start_from(optimiser *self, hpgc_search first)
 {
     const hpgc_search asked = self->search;
-    const hpgc_labelling before = self->result;
-    if (!self->started)
-        TRY(start_at_best_unaries(self));
-    self->search = (hpgc_search){HPGC_METHOD_ICM};
-    const hpgc_status status = hpgc_icm(self);
+    hpgc_labelling before = self->result;
+    double *part = self->call->part;
+    const double end = part[1];
+    TRY(hpgc_refresh(self));
+    self->search = first;
+    self->result.method = first.method;
+    part[1] = (part[0] + end) / 2;
+    const hpgc_status status = METHODS[first.method].run(self);
+    part[0] = part[1];
+    part[1] = end;
     self->search = asked;
+    before.cuts = self->result.cuts;
     self->result = before;
     return status;
 }
-
 static hpgc_status run_method(optimiser *self)
 {
     const bool automatic = self->search.method == HPGC_METHOD_AUTO;
@@ -153,11 +158,18 @@ static hpgc_status run_method(optimiser *self)
         return hpgc_pass_messages(self);
     }
     self->result.method = automatic ? method_for(self) : self->search.method;
-    if (!self->started && METHODS[self->result.method].starts_at_best_unaries)
+    /* Expansions move whole regions, which swaps of a noisy start leave in pieces. */
+    const bool expands = automatic && self->result.method == HPGC_METHOD_SWAP && !self->started;
+    /* Where edges favour different labels, moves see only part of the energy; modes see all. */
+    const bool modes = automatic && !self->traits.submodular && !self->traits.semimetric &&
+                       !self->costs.label_costs;
+    if (expands)
+        TRY(start_from(
+            self, (hpgc_search){HPGC_METHOD_EXPANSION, self->search.cycles, self->search.seed}));
+    else if (!self->started && (modes || METHODS[self->result.method].starts_at_best_unaries))
         TRY(start_at_best_unaries(self));
-    if (automatic && !self->traits.submodular && !self->traits.semimetric &&
-        !self->costs.label_costs)
-        TRY(start_from_modes(self));
+    if (modes)
+        TRY(start_from(self, (hpgc_search){HPGC_METHOD_ICM}));
     TRY(hpgc_refresh(self));
     if (automatic && self->costs.labels == 2 && !self->traits.submodular)
         TRY(start_from_qpbo(self));

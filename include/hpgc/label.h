@@ -7,7 +7,7 @@
 HPGC_BEGIN_DECLS
 
 typedef enum hpgc_method {
-    /* Exact where that is cheap; else expansion, or swap if V is symmetric but no metric. */
+    /* Exact where that is cheap; else expansion, and then swap if V is symmetric but no metric. */
     HPGC_METHOD_AUTO,
     HPGC_METHOD_EXPANSION,
     HPGC_METHOD_SWAP,

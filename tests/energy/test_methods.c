@@ -83,6 +83,25 @@ TEST(no_swap_improves_a_converged_swap)
     }
 }
 
+/* With label costs, even of 0, every swap cuts the whole graph. */
+TEST(swaps_of_patches_leave_nothing_for_swaps_of_the_whole)
+{
+    static const int32_t FREE[24];
+    for (int round = 0; begin_round(round, 60); round++) {
+        test_field field = random_field((field_wish){
+            1500, (int)between(3, COUNT_OF(FREE)), (v_kind)between(POTTS_V, SEMIMETRIC_V),
+            .infinities = chance(20), .integers = true, .grid = chance(70)});
+        int32_t labels[1500], after[1500];
+        hpgc_labelling result;
+        const double energy =
+            solve(&field, (hpgc_search){HPGC_METHOD_SWAP, .seed = (uint64_t)between(0, 2)}, labels,
+                  &result);
+        field.model.label_costs = (hpgc_array){FREE, HPGC_INT32};
+        const hpgc_search again = {HPGC_METHOD_SWAP, .start = {labels, HPGC_INT32}};
+        assert_true(solve(&field, again, after, &result) == energy);
+    }
+}
+
 TEST(no_move_raises_the_energy_whatever_the_costs)
 {
     static const hpgc_method METHODS[] = {HPGC_METHOD_AUTO, HPGC_METHOD_EXPANSION, HPGC_METHOD_SWAP,
@@ -190,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_expansion_improves_a_converged_expansion),
         cmocka_unit_test(no_swap_improves_a_converged_swap),
+        cmocka_unit_test(swaps_of_patches_leave_nothing_for_swaps_of_the_whole),
         cmocka_unit_test(no_move_raises_the_energy_whatever_the_costs),
         cmocka_unit_test(exact_methods_find_the_minimum),
         cmocka_unit_test(descent_and_layers_agree_on_larger_models),

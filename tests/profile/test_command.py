@@ -243,6 +243,9 @@ def test_a_labelling_run_is_shown_move_by_move(hpgc, tmp_path, method):
     np.save(tmp_path / "u.npy", np.random.default_rng(1).integers(-999, 0, (12, 12, 20)))
     words = ["--unary", tmp_path / "u.npy", "--lambda", 200, "--method", method]
     found = hpgc.json("profile", *words, "--repeat", 1, "--report", tmp_path / "p.html")
+    if method == "swap":  # as in a profile, swaps cut the whole graph if labels have costs
+        np.save(tmp_path / "free.npy", np.zeros(20, int))
+        words += ["--label-costs", tmp_path / "free.npy"]
     labelled = hpgc.json("label", *words, "--scheduler", "hierarchical")
     assert (found["energy"], len(found["moves"])) == (labelled["energy"], labelled["cuts"])
     assert sum(move["operations"] for move in found["moves"]) == found["total_operations"]
