@@ -2,8 +2,11 @@
  * The picture's distance transform gives each of the template's points its distance in one load,
  * and a strip of shifts side by side in one vector load. Scores only grow as points are added, so a
  * strip is dropped once none of its shifts can beat the best so far. To make that soon, the points
- * are shuffled, and a first round over a few of the rows finds a good bound. In the second, a band
- * of rows is first tried as one, on the least of their distances, which no shift in it can beat.
+ * are shuffled, and a first round over a few of the rows finds a good bound.
+ *
+ * The second round sifts the shifts on marks: a byte for each distance, rounded down to suit that
+ * bound, which goes four times as fast. A band of rows is first sifted as one, on the least of
+ * their marks.
  */
 #include <hpgc/match.h>
 
@@ -16,6 +19,8 @@ enum {
     GROUP = 16,    /* points between looks at the bound */
     ROW_STEP = 32, /* between the rows of the first round */
     BAND = 8,      /* rows */
+    WIDE = 64,     /* shifts that are sifted side by side */
+    FULL = 63,     /* the greatest mark: four add up within a byte */
     PIECE = 1 << 13,
 };
 
@@ -34,6 +39,8 @@ const char *hpgc_edges_name(hpgc_edges edges)
 }
 
 typedef float quad __attribute__((vector_size(4 * sizeof(float))));
+typedef int8_t bytes __attribute__((vector_size(SHIFTS)));
+typedef uint16_t pairs __attribute__((vector_size(SHIFTS)));
 
 typedef struct placing {
     double cost; /* the sum of the distances, or the one of the right rank */
@@ -44,13 +51,17 @@ typedef struct search {
     run *call;
     image scene, pattern;
     hpgc_matcher asked;
-    uint8_t *edges, *outline;
+    uint8_t *outline;
     float *distances;
-    float *floors; /* the least of each distance and of those below it in a band */
+    /* At first the edges. Then each distance times `scale`; or for Hausdorff's score 0, 1 or 2, as
+     * it is under, at or over the first round's cost. */
+    uint8_t *marks;
+    uint8_t *floors; /* in the second round, the least of each mark and those below it in a band */
+    float scale;
+    double first_cost;
     int64_t *offsets, points;
     int64_t outliers; /* points that Hausdorff's score may leave out */
-    bool first_round;
-    placing *best; /* for each worker */
+    placing *best;    /* for each worker */
 } search;
 
 static void keep_better(placing *best, placing other)
@@ -86,6 +97,47 @@ INLINE bool add_up(const search *self, const float *origin, bool counting, float
     return true;
 }
 
+/* The same for marks. Bytes are summed in pairs, and one of each also apart, which gives both. */
+INLINE bool add_marks(const search *self, const uint8_t *origin, bool counting, int8_t limit,
+                      double most, bool hopes[WIDE / SHIFTS])
+{
+    enum { STRIPS = WIDE / SHIFTS, RUN = 64 };
+    const int32_t bound = (int32_t)floor(fmin(most, INT32_MAX));
+    const int64_t points = lesser(self->points, INT32_MAX / FULL) / 4 * 4;
+    int32_t sums[STRIPS][2][SHIFTS / 2] = {{{0}}};
+    int64_t i = 0;
+    do {
+        pairs both[STRIPS] = {{0}}, high[STRIPS] = {{0}};
+        for (const int64_t end = lesser(i + RUN, points); i < end; i += 4) {
+            UNROLLED
+            for (ptrdiff_t k = 0; k < STRIPS; k++) {
+                pairs four = {0};
+                UNROLLED
+                for (int j = 0; j < 4; j++) {
+                    bytes marks;
+                    memcpy(&marks, origin + self->offsets[i + j] + k * SHIFTS, sizeof marks);
+                    four += (pairs)(counting ? (marks > limit) & 1 : marks);
+                }
+                both[k] += four;
+                high[k] += four >> 8;
+            }
+        }
+        bool hope = false;
+        for (int k = 0; k < STRIPS; k++) {
+            const pairs low = both[k] - (high[k] << 8);
+            int within = 0;
+#pragma GCC unroll 1 /* or it is unrolled before it can be vectorised */
+            for (int j = 0; j < SHIFTS / 2; j++)
+                within |=
+                    ((sums[k][0][j] += low[j]) <= bound) | ((sums[k][1][j] += high[k][j]) <= bound);
+            hope |= hopes[k] = within;
+        }
+        if (!hope)
+            return false;
+    } while (i < points);
+    return true;
+}
+
 /* The least distance that all but the outliers are within, by bisecting the bits of a float. */
 static float ranked_distance(const search *self, int64_t at)
 {
@@ -104,25 +156,25 @@ static float ranked_distance(const search *self, int64_t at)
     return found.value;
 }
 
-/* Whether any shift of a strip may beat the best, on some distances. Sets `sums` if so. */
-static bool has_hope(const search *self, const float *distances, int64_t at, int64_t shifts,
-                     const placing *best, double sums[SHIFTS])
+/* Whether any shift of a strip may beat the best. Sets `sums` if so. */
+static bool has_hope(const search *self, int64_t at, int64_t shifts, const placing *best,
+                     double sums[SHIFTS])
 {
     for (int k = 0; k < SHIFTS; k++)
         sums[k] = k < shifts ? 0 : INFINITY;
     /* A later shift has to be strictly better. */
     const bool later = at > best->at;
     if (self->asked.score == HPGC_SCORE_CHAMFER)
-        return add_up(self, distances + at, false, 0,
+        return add_up(self, self->distances + at, false, 0,
                       later ? nextafter(best->cost, -1) : best->cost, sums);
     const float limit = later ? nextafterf((float)best->cost, -1) : (float)best->cost;
-    return add_up(self, distances + at, true, limit, (double)self->outliers, sums);
+    return add_up(self, self->distances + at, true, limit, (double)self->outliers, sums);
 }
 
 static void try_strip(const search *self, int64_t at, int64_t shifts, placing *best)
 {
     double sums[SHIFTS];
-    if (!has_hope(self, self->distances, at, shifts, best, sums))
+    if (!has_hope(self, at, shifts, best, sums))
         return;
     for (int k = 0; k < shifts; k++)
         if (self->asked.score == HPGC_SCORE_CHAMFER)
@@ -131,42 +183,77 @@ static void try_strip(const search *self, int64_t at, int64_t shifts, placing *b
             keep_better(best, (placing){ranked_distance(self, at + k), at + k});
 }
 
+/* Whether any of WIDE shifts may beat the best, by its marks. Sets `hopes` for each strip. */
+static bool sift(const search *self, const uint8_t *marks, int64_t at, const placing *best,
+                 bool hopes[WIDE / SHIFTS])
+{
+    const bool later = at > best->at;
+    if (self->asked.score == HPGC_SCORE_HAUSDORFF)
+        return add_marks(self, marks + at, true, !later && best->cost == self->first_cost,
+                         (double)self->outliers, hopes);
+    return add_marks(self, marks + at, false, 0,
+                     self->scale * (later ? nextafter(best->cost, -1) : best->cost), hopes);
+}
+
 static void try_band(void *context, int64_t first, int64_t end, int worker)
 {
     const search *self = context;
     const int64_t width = self->scene.size[X], shifts = width - self->pattern.size[X] + 1;
-    const int64_t between_polls = divide_up(1 << 16, self->points) * SHIFTS;
     placing best = self->best[worker];
-    double sums[SHIFTS];
-    for (int64_t x = 0; x < shifts; x += SHIFTS) {
-        const int64_t count = lesser(SHIFTS, shifts - x);
-        int64_t rows = 1;
-        if (!self->first_round)
-            rows =
-                has_hope(self, self->floors, first * width + x, count, &best, sums) * (end - first);
-        for (int64_t y = first;; y++) {
-            if (x % between_polls == 0 && hpgc_run_cancelled(self->call, worker))
+    for (int64_t x = 0; x < shifts; x += WIDE) {
+        bool hopes[WIDE / SHIFTS];
+        if (self->floors && !sift(self, self->floors, first * width + x, &best, hopes))
+            continue;
+        for (int64_t y = first; y < (self->floors ? end : first + 1); y++) {
+            if ((x % 1024 == 0 || self->points > 1024) && hpgc_run_cancelled(self->call, worker))
                 return;
-            if (y == first + rows)
-                break;
-            try_strip(self, y * width + x, count, &best);
+            if (self->floors && !sift(self, self->marks, y * width + x, &best, hopes))
+                continue;
+            for (int64_t at = x; at < lesser(x + WIDE, shifts); at += SHIFTS)
+                if (!self->floors || hopes[(at - x) / SHIFTS])
+                    try_strip(self, y * width + at, lesser(SHIFTS, shifts - at), &best);
         }
     }
     self->best[worker] = best;
 }
 
+static void find_marks(void *context, int64_t first, int64_t end, int worker)
+{
+    const search *self = context;
+    const float *distances = self->distances, scale = self->scale, cost = (float)self->first_cost;
+    uint8_t *restrict marks = self->marks;
+    (void)worker;
+    if (self->asked.score == HPGC_SCORE_HAUSDORFF)
+        for (int64_t i = first; i < end; i++)
+            marks[i] = (uint8_t)((distances[i] >= cost) + (distances[i] > cost));
+    else
+        for (int64_t i = first; i < end; i++)
+            marks[i] = (uint8_t)(scale * distances[i] < FULL ? scale * distances[i] : FULL);
+}
+
 static void find_floors(void *context, int64_t first, int64_t end, int worker)
 {
     const search *self = context;
-    float *restrict floors = self->floors;
+    const uint8_t *marks = self->marks;
+    uint8_t *restrict floors = self->floors;
     (void)worker;
-    memcpy(floors + first, self->distances + first, (size_t)(end - first) * sizeof *floors);
+    memcpy(floors + first, marks + first, (size_t)(end - first));
     for (int row = 1; row < BAND; row++) {
         const int64_t below = row * self->scene.size[X];
-        for (int64_t i = first; i < lesser(end, self->scene.pixels - below); i++)
-            floors[i] =
-                self->distances[i + below] < floors[i] ? self->distances[i + below] : floors[i];
+        for (int64_t i = first, last = lesser(end, self->scene.pixels - below); i < last; i++)
+            floors[i] = marks[i + below] < floors[i] ? marks[i + below] : floors[i];
     }
+}
+
+/* The scale is a power of two, so no rounding lifts a sum of marks above that of the distances. */
+static hpgc_status mark_distances(run *call, search *self, double cost)
+{
+    const double mean = cost / (double)self->points;
+    self->first_cost = cost;
+    self->scale = ldexpf(1, ilogb(FULL / (3 * fmax(mean, 0.5))));
+    TRY(hpgc_run_ranges(call, "marks", self->scene.pixels, PIECE, find_marks, self));
+    TRY(ALLOCATE(call->account, self->scene.pixels + WIDE, self->floors));
+    return hpgc_run_ranges(call, "floors", self->scene.pixels, PIECE, find_floors, self);
 }
 
 static void cap_distances(void *context, int64_t first, int64_t end, int worker)
@@ -184,11 +271,10 @@ static hpgc_status measure_scene(run *call, search *self)
     const transform_axis axes[] = {{self->scene.size[Y], ENVELOPE_PARABOLA, 1},
                                    {self->scene.size[X], ENVELOPE_PARABOLA, 1}};
     TRY(hpgc_transform(call, &(transform){2, axes, HPGC_FLOAT32, self->distances, .root = true,
-                                          .mask = self->edges, .to_nonzero = true}));
+                                          .mask = self->marks, .to_nonzero = true}));
     if (self->asked.truncation > 0)
         TRY(hpgc_run_ranges(call, "cap", self->scene.pixels, PIECE, cap_distances, self));
-    TRY(ALLOCATE(call->account, self->scene.pixels + SHIFTS, self->floors));
-    return hpgc_run_ranges(call, "floors", self->scene.pixels, PIECE, find_floors, self);
+    return HPGC_OK;
 }
 
 static hpgc_status list_points(run *call, search *self)
@@ -213,9 +299,9 @@ static hpgc_status find_both_edges(run *call, search *self)
     const hpgc_matcher *asked = &self->asked;
     double range = 0;
     int64_t edges;
-    TRY(ALLOCATE(call->account, self->scene.pixels, self->edges));
+    TRY(ALLOCATE(call->account, self->scene.pixels + WIDE, self->marks));
     TRY(ALLOCATE(call->account, self->pattern.pixels, self->outline));
-    TRY(hpgc_find_edges(call, &self->scene, asked->edges, asked->contrast / 2, &range, self->edges,
+    TRY(hpgc_find_edges(call, &self->scene, asked->edges, asked->contrast / 2, &range, self->marks,
                         &edges));
     if (self->scene.first.type != self->pattern.first.type)
         range = 0;
@@ -226,14 +312,14 @@ static hpgc_status find_both_edges(run *call, search *self)
     return HPGC_OK;
 }
 
-/* The edges, the outline, and the distances with their floors. Finding the edges takes no more. */
+/* The marks and their floors, the outline, and the distances. Detecting edges takes a half more. */
 static double least_bytes(const search *self)
 {
     const memory *account = self->call->account;
     const size_t pixels = (size_t)self->scene.pixels;
-    return (double)(hpgc_footprint(account, pixels) +
+    return (double)(2 * hpgc_footprint(account, pixels) +
                     hpgc_footprint(account, (size_t)self->pattern.pixels) +
-                    2 * hpgc_footprint(account, pixels * sizeof(float)));
+                    hpgc_footprint(account, pixels * sizeof(float)));
 }
 
 static hpgc_status find_best(run *call, search *self, placing *best)
@@ -246,7 +332,8 @@ static hpgc_status find_best(run *call, search *self, placing *best)
     *best = (placing){INFINITY, INT64_MAX};
     for (int round = 0; round < 2; round++) {
         hpgc_run_report(call, "matching", (double)round / ROW_STEP);
-        self->first_round = round == 0;
+        if (round)
+            TRY(mark_distances(call, self, best->cost));
         for (int worker = 0; worker < call->workers; worker++)
             self->best[worker] = *best;
         TRY(hpgc_run_ranges(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
@@ -299,7 +386,7 @@ hpgc_status hpgc_match(const hpgc_image *scene, const hpgc_image *pattern,
         if (outline)
             memcpy(outline, self.outline, (size_t)self.pattern.pixels);
     }
-    void *blocks[] = {self.edges,  self.outline, self.distances,
+    void *blocks[] = {self.marks,  self.outline, self.distances,
                       self.floors, self.offsets, self.best};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         hpgc_release(blocks[i]);
