@@ -219,11 +219,15 @@ static void find_census(const matcher *self, const int16_t *luma, int64_t y, int
                         int16_t *restrict bits)
 {
     const int16_t *centre = luma + row_start(self, y);
-    for (int i = 1; i <= 16; i++) {
-        const int dx = (i + 3) % 7 - 3, dy = (i + 3) / 7;
-        const int16_t *neighbour = luma + row_start(self, y + sign * dy) + sign * dx;
-        for (int64_t x = 0, width = self->width; x < width; x++)
-            bits[x] = (int16_t)((uint16_t)bits[x] << 1 | (neighbour[x] < centre[x]));
+    const int16_t *rows[] = {centre, luma + row_start(self, y + sign),
+                             luma + row_start(self, y + 2 * sign)};
+    for (int64_t x = 0, width = self->width; x < width; x++) {
+        uint16_t darker = 0;
+        UNROLLED
+        for (int i = 4; i < 20; i++)
+            darker =
+                (uint16_t)(darker + darker + (rows[i / 7][x + sign * (i % 7 - 3)] < centre[x]));
+        bits[x] = (int16_t)darker;
     }
 }
 

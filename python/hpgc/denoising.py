@@ -116,8 +116,8 @@ def denoise(
     sigma: the standard deviation of Gaussian noise.
     flip: the probability that a pixel was flipped or replaced.
     prior: V is |d| for "tv", or d^2; a truncated one is at most `truncation`.
-    levels: how many values u may take, from the picture's least to its greatest.
-    holes, known: masks. Pixels are filled in where `holes` is not 0, or `known` is; they may be NaN.
+    levels: how many values u may take, from the least known one to the greatest.
+    holes, known: masks. Pixels are filled in where `holes` is not 0, or `known` is, even if NaN.
     method, cycles: as in `label`. "auto" is exact, but is expansion for a truncated prior.
     spacing: between elements along each of ([Z,] Y, X).
     colour: whether the last axis is channels; by default, if it is a third or fourth of up to 4.
