@@ -225,8 +225,10 @@ hpgc_status hpgc_run_search(tree_search *self)
 {
     const hpgc_tree *tree = self->tree;
     candidate root = {tree->root, -2 * MOST_CONSTANT};
-    if (tree->estimate)
+    if (tree->estimate) { /* no cut can rule the root out, so this is floor enough */
         root.floor = greater(root.floor, tree->estimate(tree->context, &tree->root));
+        root.bounded = root.branch.count > 1;
+    }
     push(self, root);
     if (tree->guess && !visit(self->team, &(candidate){*tree->guess, root.floor, -1}))
         self->halted = true;

@@ -16,6 +16,7 @@
 #include "vision/segment_search.h"
 
 enum { TOP = LEVELS - 1, MOST_GAIN = 4096 };
+enum { SHARED_PIXELS = 1 << 20 }; /* from here on, the workers do better to share each cut */
 
 static const double USUAL_SMOOTHNESS = 0.05, MOST_SMOOTHNESS = 100;
 
@@ -27,13 +28,33 @@ static hpgc_branch square_at(int64_t first, int64_t side)
     return (hpgc_branch){first, side * side, {[SIDE] = side}};
 }
 
+/*
+ * A square with the guess is seldom ruled out. In one on the diagonal both labels cost the same, so
+ * its cut proves nothing, and has to undo the whole of the last flow.
+ */
+static bool is_worth_a_cut(const chan_vese *self, const hpgc_branch *square)
+{
+    const int64_t side = square->own[SIDE], within = (side - 1) * (LEVELS + 1);
+    const bool diagonal = square->first / LEVELS == square->first % LEVELS;
+    return side == 1 || (!diagonal && (self->planted.guess.first & ~within) != square->first);
+}
+
+/* Into quarters; and again, as far as there is room, those that are not worth a cut. */
 static int split(void *context, const hpgc_branch *parent, hpgc_branch *children)
 {
-    (void)context;
-    const int64_t half = parent->own[SIDE] / 2;
-    for (int i = 0; i < 4; i++)
-        children[i] = square_at(parent->first + half * (i / 2 * LEVELS + i % 2), half);
-    return 4;
+    int count = 1;
+    children[0] = *parent;
+    for (int i = 0; i < count && count + 3 <= HPGC_MAX_CHILDREN;) {
+        if (count > 1 && is_worth_a_cut(context, &children[i])) {
+            i++;
+            continue;
+        }
+        const int64_t first = children[i].first, half = children[i].own[SIDE] / 2;
+        memmove(children + i, children + i + 1, (size_t)(--count - i) * sizeof *children);
+        for (int k = 0; k < 4; k++)
+            children[count++] = square_at(first + half * (k / 2 * LEVELS + k % 2), half);
+    }
+    return count;
 }
 
 typedef struct level_costs {
@@ -162,7 +183,9 @@ hpgc_status hpgc_chan_vese_open(chan_vese *self, const segmentation *task)
         self->counts[self->keys[v] / LEVELS][self->keys[v] % LEVELS]++;
     self->planted.guess = threshold(self->counts[HPGC_UNMARKED]);
     self->planted.tree.guess = &self->planted.guess;
-    return hpgc_plant_tree(&self->planted, task, &terms, &whole);
+    TRY(hpgc_plant_tree(&self->planted, task, &terms, &whole));
+    self->planted.tree.concurrent = self->pixels < SHARED_PIXELS;
+    return HPGC_OK;
 }
 
 void hpgc_chan_vese_close(chan_vese *self)
