@@ -114,6 +114,7 @@ static hpgc_status find(run *call, edge_job *self, hpgc_edges how, double contra
     TRY(hpgc_run_ranges(call, "grey", pixels, PIECE, read_grey, self));
     if (how == HPGC_EDGES_GIVEN)
         return mark_all_unlike(call, self, 0, 0);
+    TRY(ALLOCATE(call->account, pixels, self->strength));
     int64_t other = 0;
     while (other < pixels - 1 && self->grey[other] == self->grey[0])
         other++;
@@ -126,7 +127,6 @@ static hpgc_status find(run *call, edge_job *self, hpgc_edges how, double contra
     *range = fmax(*range, (double)greatest - least);
     self->unit = (float)(1 / (STEP_RESPONSE * contrast * *range));
     self->marked = 0;
-    TRY(ALLOCATE(call->account, pixels, self->strength));
     TRY(hpgc_run_ranges(call, "gradients", greater(pixels - 4 * width - 4, 0), PIECE,
                         find_gradients, self));
     return hpgc_run_ranges(call, "ridges", self->view->size[Y], divide_up(PIECE, width),

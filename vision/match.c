@@ -312,14 +312,15 @@ static hpgc_status find_both_edges(run *call, search *self)
     return HPGC_OK;
 }
 
-/* The marks and their floors, the outline, and the distances. Detecting edges takes a half more. */
+/* The marks, the outline, and the two planes that find edges; or else the distances and floors. */
 static double least_bytes(const search *self)
 {
     const memory *account = self->call->account;
     const size_t pixels = (size_t)self->scene.pixels;
-    return (double)(2 * hpgc_footprint(account, pixels) +
-                    hpgc_footprint(account, (size_t)self->pattern.pixels) +
-                    hpgc_footprint(account, pixels * sizeof(float)));
+    const size_t narrow = hpgc_footprint(account, pixels),
+                 wide = hpgc_footprint(account, pixels * sizeof(float));
+    return (double)(narrow + hpgc_footprint(account, (size_t)self->pattern.pixels) + wide +
+                    (self->asked.edges == HPGC_EDGES_GIVEN ? narrow : wide));
 }
 
 static hpgc_status find_best(run *call, search *self, placing *best)
