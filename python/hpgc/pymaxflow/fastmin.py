@@ -3,10 +3,11 @@
 `unary` has shape (S1, ..., SN, labels), and `binary` has shape (labels, labels).
 
 Whole runs of expansion are the library's. The steps return their graphs, so they are built here;
-and runs of swaps are made of those steps, since PyMaxflow also takes swaps that only tie.
+and so are those of runs of swaps, since PyMaxflow also takes swaps that only tie.
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpgc._arrays import Array, Shape, numbers
+from hpgc.cuts import Network, cut
 from hpgc.labelling import Model, energy, label
 from hpgc.pymaxflow._maxflow import GraphFloat, GraphInt
 
@@ -101,33 +103,74 @@ def aexpansion_grid_step(alpha: int, D: Array, V: Array, labels: Array) -> Step:
     return cost, graph
 
 
-def _swap(alpha: int, beta: int, costs: Array, table: Array, labels: Array) -> Step:
-    places = np.flatnonzero((labels == alpha) | (labels == beta))
-    at, flat = np.unravel_index(places, labels.shape), labels.ravel()
-    graph = _graph_for(table)
-    nodes = graph.add_nodes(len(places))
-    terminals = [costs[(*at, each)].astype(table.dtype) for each in (alpha, beta)]
-    to_fixed = table[[alpha, beta]]
-    to_fixed[:, [alpha, beta]] = 0
-    stride = labels.size
-    for position, size in zip(at, labels.shape, strict=True):
-        stride //= size
-        for move, inside in ((-stride, position > 0), (stride, position < size - 1)):
-            beside = np.where(inside, flat.take(places + move, mode="clip"), alpha)
-            for terminal, row in zip(terminals, to_fixed, strict=True):
-                terminal += row[beside]
-        tails = np.flatnonzero(inside & ((beside == alpha) | (beside == beta)))
-        weights = np.full(len(tails), table[alpha, beta])
-        graph.add_edges(tails, np.searchsorted(places, places[tails] + stride), weights, weights)
-    graph.add_grid_tedges(nodes, *terminals)
-    cost = graph.maxflow()
-    labels[at] = np.where(graph.get_grid_segments(nodes), alpha, beta)
-    return cost, graph
+class _Swaps:
+    """A labelling, flat and in a frame. The frame's label is one more, and costs nothing."""
+
+    def __init__(self, costs: Array, table: Array, labels: Array) -> None:
+        count = len(table)
+        framed = np.pad(labels.astype(np.int16 if count < 2**15 else int), 1, constant_values=count)
+        framed = np.ascontiguousarray(framed)
+        inside = (slice(1, -1),) * labels.ndim
+        self.labels, self.flat = framed[inside], framed.ravel()
+        self._strides = [stride // framed.itemsize for stride in framed.strides]
+        self._steps = np.array([[way * each] for way in (1, -1) for each in self._strides])
+        self._costs, self._table = costs.reshape(-1), np.pad(table, (0, 1))
+        self._rows = np.zeros(framed.size, np.intp)  # where each node's costs start
+        self._rows.reshape(framed.shape)[inside].flat = np.arange(0, costs.size, count)
+        self._ids = np.zeros(framed.size, np.int32)
+
+    def pose(self, alpha: int, beta: int) -> tuple[Array, ...]:
+        """The places of the nodes, and the graph's source, sink, tails and heads."""
+        places = np.flatnonzero((self.flat == alpha) | (self.flat == beta))
+        rows, beside = self._rows[places], self.flat.take(places + self._steps)
+        to_fixed = self._table[[alpha, beta]]
+        to_fixed[:, [alpha, beta]] = 0
+        source, sink = to_fixed.take(beside, axis=1).sum(axis=1)
+        source += self._costs.take(rows + alpha).astype(source.dtype)
+        sink += self._costs.take(rows + beta).astype(sink.dtype)
+        self._ids[places] = np.arange(len(places))
+        ahead = [
+            np.flatnonzero((row == alpha) | (row == beta)) for row in beside[: len(self._strides)]
+        ]
+        heads = [places[tails] + each for tails, each in zip(ahead, self._strides, strict=True)]
+        return places, source, sink, np.concatenate(ahead), self._ids[np.concatenate(heads)]
+
+    def swap(self, alpha: int, beta: int) -> Any:
+        """Returns the change of energy."""
+        places, *graph = self.pose(alpha, beta)
+        weight = self._table[alpha, beta]
+        chosen = np.where(cut(Network(*graph, weight, weight)).labels, alpha, beta)
+        moved = places[chosen != self.flat[places]]
+        behind = moved + self._steps[len(self._strides) :]
+        # An edge between two nodes that moved is counted from its tail.
+        self._ids[moved] = -1
+        once = self._ids[behind] != -1
+        self._ids[moved] = 0
+        before = self._terms(moved, once)
+        self.flat[places] = chosen
+        with np.errstate(invalid="ignore"):
+            return (self._terms(moved, once) - before).sum().item()
+
+    def _terms(self, places: Array, behind: Array) -> Array:
+        own = self.flat[places]
+        later, earlier = np.split(self.flat.take(places + self._steps), 2)
+        pairs = self._table[later, own] + np.where(behind, self._table[own, earlier], 0)
+        costs: Array = self._costs.take(self._rows[places] + own).astype(pairs.dtype)
+        return costs + pairs.sum(axis=0)
 
 
 def abswap_grid_step(alpha: int, beta: int, D: Array, V: Array, labels: Array) -> Step:
     """Swaps two labels in place. Returns the cut's cost, which is not the energy, and its graph."""
-    return _swap(alpha, beta, *_checked(D, V, labels))
+    costs, table, labels = _checked(D, V, labels)
+    swaps, graph = _Swaps(costs, table, labels), _graph_for(table)
+    places, source, sink, tails, heads = swaps.pose(alpha, beta)
+    nodes, weights = graph.add_nodes(len(places)), np.full(len(tails), table[alpha, beta])
+    graph.add_edges(tails, heads, weights, weights)
+    graph.add_grid_tedges(nodes, source, sink)
+    cost = graph.maxflow()
+    swaps.flat[places] = np.where(graph.get_grid_segments(nodes), alpha, beta)
+    labels[...] = swaps.labels
+    return cost, graph
 
 
 def abswap_grid(
@@ -135,16 +178,19 @@ def abswap_grid(
 ) -> Array:
     """As `aexpansion_grid`, by swapping each pair of labels. `binary` need not be a metric."""
     costs, table, labels = _checked(unary, binary, labels)
-    model, best, best_labels = _model(costs, table), np.inf, None
+    model, swaps = _model(costs, table), _Swaps(costs, table, labels)
+    best, best_labels = np.inf, None
     for _ in itertools.count() if max_cycles is None else range(max_cycles):
-        before = best
+        before, reached = best, np.inf
         for alpha, beta in itertools.combinations(range(len(table)), 2):
-            _swap(alpha, beta, costs, table, labels)
-            reached = energy(model, labels.reshape(model.shape))
+            reached += swaps.swap(alpha, beta)
+            if not math.isfinite(reached):
+                reached = energy(model, swaps.labels.reshape(model.shape))
             if reached < best:
-                best, best_labels = reached, labels.copy()
+                best, best_labels = reached, swaps.flat.copy()
             elif best_labels is not None:  # PyMaxflow undoes only the first of a run of ties
-                labels[...], best_labels = best_labels, None
+                swaps.flat[...], best_labels, reached = best_labels, None, best
         if best == before:
             break
+    labels[...] = swaps.labels
     return labels
