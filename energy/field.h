@@ -136,6 +136,20 @@ INLINE number number_from(const field *self, scalar value)
     return self->real ? (number){.real = (double)value} : (number){(int64_t)value};
 }
 
+/*
+ * c + d - a - b, or 0 if the rounding that the caller's reals may have had explains that. Equal
+ * terms cancel first: huge ones stand for infinity, and are not rounded.
+ */
+INLINE scalar surplus(const field *self, scalar a, scalar b, scalar c, scalar d)
+{
+    const bool crossed = a == d || b == c;
+    const scalar over_a = crossed ? d : c, over_b = crossed ? c : d;
+    const scalar sum = (over_a - a) + (over_b - b);
+    const scalar size =
+        (over_a == a ? 0 : fabsl(over_a) + fabsl(a)) + (over_b == b ? 0 : fabsl(over_b) + fabsl(b));
+    return fabsl(sum) > self->rounding * size ? sum : 0;
+}
+
 /* For a field that has all its unaries. */
 INLINE scalar unary_of(const field *self, int64_t node, int label)
 {

@@ -9,8 +9,13 @@
  * where c_ij is minus V's second difference, and so not negative. Each product becomes an arc out
  * of the vertex of the lower layer, which for a convex V leaves the terminals as they were.
  *
+ * A label that costs more above its node's cheapest than the node's edges can make up for is never
+ * needed. Its cost is cut down to that, or the differences beside a huge one would lose the rest.
+ *
  * Layer follows layer, so with a linear V a 2D grid's graph is recognised as a 3D grid.
  */
+#include <float.h>
+
 #include "energy/optimiser.h"
 #include "graph/editable.h"
 #include "runtime/status.h"
@@ -28,6 +33,8 @@ typedef struct layers {
     } * arcs;
     int64_t arc_count;
     scalar *excess;
+    scalar range;   /* of V */
+    scalar *swings; /* for each node, the sum of its edges' ranges */
     size_t charged; /* to the run's account, for the graph, which has its own */
 } layers;
 
@@ -44,14 +51,19 @@ static void decompose(layers *self, int64_t edge)
         tail[i] = v_of_edge(costs, edge, i, 0) - v_of_edge(costs, edge, i - 1, 0);
         head[i] = v_of_edge(costs, edge, 0, i) - v_of_edge(costs, edge, 0, i - 1);
     }
+    scalar least = INFINITY, greatest = -INFINITY;
+    for (int i = 0; i < costs->labels * costs->labels; i++) {
+        least = fminl(least, v_of_edge(costs, edge, 0, i));
+        greatest = fmaxl(greatest, v_of_edge(costs, edge, 0, i));
+    }
+    self->range = greatest - least;
     self->arc_count = 0;
     for (int i = 1; i < costs->labels; i++)
         for (int j = 1; j < costs->labels; j++) {
-            const scalar apart =
-                v_of_edge(costs, edge, i - 1, j) + v_of_edge(costs, edge, i, j - 1);
             const scalar c =
-                apart - v_of_edge(costs, edge, i, j) - v_of_edge(costs, edge, i - 1, j - 1);
-            if (c <= 0 || c < costs->rounding * apart)
+                surplus(costs, v_of_edge(costs, edge, i, j), v_of_edge(costs, edge, i - 1, j - 1),
+                        v_of_edge(costs, edge, i - 1, j), v_of_edge(costs, edge, i, j - 1));
+            if (c <= 0)
                 continue;
             const scalar forth = i < j   ? c
                                  : i > j ? 0
@@ -69,13 +81,26 @@ static hpgc_status add_excess(const layers *self, int64_t node, int label, scala
                        : HPGC_OK;
 }
 
+static int cheapest_label(const field *costs, int64_t node)
+{
+    int best = 0;
+    for (int label = 1; label < costs->labels; label++)
+        best = unary_of(costs, node, label) < unary_of(costs, node, best) ? label : best;
+    return best;
+}
+
 static hpgc_status add_column(const layers *self, int64_t node)
 {
     const field *costs = self->costs;
     const edit order = {{number_of(costs->real, HPGC_INFINITE)}};
-    for (int label = 1; label < costs->labels; label++) {
-        TRY(add_excess(self, node, label,
-                       unary_of(costs, node, label) - unary_of(costs, node, label - 1)));
+    const scalar least = unary_of(costs, node, cheapest_label(costs, node));
+    scalar below = 0;
+    for (int label = 0; label < costs->labels; label++) {
+        const scalar above = unary_of(costs, node, label) - least;
+        const scalar cost = above < self->swings[node] ? above : self->swings[node];
+        if (label > 0)
+            TRY(add_excess(self, node, label, cost - below));
+        below = cost;
         if (label > 1)
             TRY(hpgc_add_edge(self->graph, vertex(costs, node, label - 1),
                               vertex(costs, node, label), order));
@@ -92,10 +117,12 @@ static hpgc_status add_edge(layers *self, int64_t edge)
         decompose(self, edge);
     if (weight == 0 || !hpgc_edge_ends(costs, edge, ends))
         return HPGC_OK;
-    for (int end = 0; end < 2; end++)
+    for (int end = 0; end < 2; end++) {
+        self->swings[ends[end]] += weight * self->range;
         for (int label = 1; label < costs->labels; label++)
             TRY(add_excess(self, ends[end], label,
                            weight * self->excess[end * costs->labels + label]));
+    }
     for (const struct layer_arc *arc = self->arcs; arc < self->arcs + self->arc_count; arc++) {
         const edit arcs = {
             {number_from(costs, weight * arc->forth), number_from(costs, weight * arc->back)}};
@@ -105,6 +132,31 @@ static hpgc_status add_edge(layers *self, int64_t edge)
     return hpgc_run_poll(costs->call);
 }
 
+/* A cost that was cut down may tie with the cheapest, which is then truly no worse. */
+static hpgc_status read_labels(const layers *self, const uint8_t *sides, int32_t *labels)
+{
+    const field *costs = self->costs;
+    for (int64_t node = 0; node < costs->nodes; node++) {
+        const int cheapest = cheapest_label(costs, node);
+        int label = 0;
+        for (int layer = 1; layer < costs->labels; layer++)
+            label += sides[vertex(costs, node, layer)];
+        const scalar above = unary_of(costs, node, label) - unary_of(costs, node, cheapest);
+        labels[node] = above > self->swings[node] ? cheapest : label;
+        TRY(poll_at(costs, 64 * node));
+    }
+    return HPGC_OK;
+}
+
+/* Whether a V of reals is so great that its rounding in the graph may have changed the answer. */
+static bool is_swamped(const layers *self, scalar energy)
+{
+    bool swamped = false;
+    for (int64_t node = 0; node < self->costs->nodes; node++)
+        swamped |= self->swings[node] * DBL_EPSILON > 1e-6 * fabsl(energy);
+    return swamped && energy != 0;
+}
+
 static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found, uint8_t **sides)
 {
     const field *costs = &self->costs;
@@ -112,6 +164,7 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     memory *account = self->call->account;
     TRY(ALLOCATE(account, labels * labels, work->arcs));
     TRY(ALLOCATE(account, 2 * labels, work->excess));
+    TRY(ALLOCATE(account, costs->nodes, work->swings));
     TRY(ALLOCATE(account, vertices, *sides));
     const hpgc_options options = {
         .allocator = account->hooks,
@@ -120,10 +173,10 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     TRY(hpgc_graph_create(vertices, costs->kernel->type, &options, &work->graph));
     work->graph->filling = self->call;
     work->graph->account.outer = account->outer + account->used;
-    for (int64_t node = 0; node < costs->nodes; node++)
-        TRY(add_column(work, node));
     for (int64_t edge = 0; edge < costs->edges; edge++)
         TRY(add_edge(work, edge));
+    for (int64_t node = 0; node < costs->nodes; node++)
+        TRY(add_column(work, node));
 
     hpgc_network network;
     hpgc_run_report(self->call, "labelling", 0.3);
@@ -131,13 +184,10 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     account->used += work->charged = work->graph->account.used;
     TRY(hpgc_recognise(found, &network, true, self->call));
     TRY(hpgc_cut_for(self, found->chosen, -1, *sides, &(int64_t){0}));
-    memset(self->now.labels, 0, (size_t)costs->nodes * sizeof *self->now.labels);
-    for (int label = 1; label < labels; label++) {
-        for (int64_t node = 0; node < costs->nodes; node++)
-            self->now.labels[node] += (*sides)[vertex(costs, node, label)];
-        TRY(hpgc_run_poll(self->call));
-    }
-    return hpgc_refresh(self);
+    TRY(read_labels(work, *sides, self->now.labels));
+    TRY(hpgc_refresh(self));
+    self->result.exact = !costs->real || !is_swamped(work, self->energy);
+    return HPGC_OK;
 }
 
 /* A single layer is the move from all 0 to all 1, which is built far faster. */
@@ -146,6 +196,7 @@ static hpgc_status cut_one_layer(optimiser *self)
     memset(self->now.labels, 0, (size_t)self->costs.nodes * sizeof *self->now.labels);
     TRY(hpgc_refresh(self));
     TRY(hpgc_expand_once(self, 1, &(bool){false}));
+    self->result.exact = true;
     return hpgc_refresh(self);
 }
 
@@ -162,6 +213,7 @@ static hpgc_status cut_all_layers(optimiser *self)
     hpgc_graph_free(work.graph);
     hpgc_release(work.arcs);
     hpgc_release(work.excess);
+    hpgc_release(work.swings);
     hpgc_release(sides);
     return status;
 }
@@ -173,6 +225,6 @@ hpgc_status hpgc_ishikawa(optimiser *self)
                     "an exact minimum needs a convex or submodular V, and no label costs");
     TRY(self->costs.labels == 2 ? cut_one_layer(self) : cut_all_layers(self));
     hpgc_end_cycle(self);
-    self->result.exact = self->result.converged = true;
-    return HPGC_OK;
+    self->result.converged = self->result.exact;
+    return self->result.exact ? HPGC_OK : hpgc_expand(self);
 }

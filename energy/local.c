@@ -11,6 +11,11 @@ typedef struct neighbourhoods {
     int64_t *population; /* of each label */
 } neighbourhoods;
 
+static scalar cost_of_edge(const field *costs, const incidence *at, int own, int theirs)
+{
+    return pairwise_of(costs, at->edge, at->is_tail ? own : theirs, at->is_tail ? theirs : own);
+}
+
 /* The terms that depend on a node, if it had `label`. */
 static scalar cost_with(const neighbourhoods *around, int64_t node, int label)
 {
@@ -20,8 +25,7 @@ static scalar cost_with(const neighbourhoods *around, int64_t node, int label)
     if (costs->label_costs && around->population[label] == (labels[node] == label))
         sum += scalar_at(costs, costs->label_costs, label);
     FOR_EACH_INCIDENCE (at, &around->lists, node)
-        sum += at->is_tail ? pairwise_of(costs, at->edge, label, labels[at->other])
-                           : pairwise_of(costs, at->edge, labels[at->other], label);
+        sum += cost_of_edge(costs, at, label, labels[at->other]);
     return sum;
 }
 
@@ -80,28 +84,50 @@ static hpgc_status iterate_modes(const neighbourhoods *around)
     return status;
 }
 
-/* Counts through the labellings like an odometer. Of equal energies the first is kept. */
+typedef struct enumeration {
+    const neighbourhoods *around;
+    scalar least;
+    int64_t tried;
+} enumeration;
+
+/*
+ * Tries each label for a node, given the `energy` of the later ones, which alone are in the
+ * population. Terms are only ever added, so a huge one leaves no rounding behind. Of equal energies
+ * the first is kept.
+ */
+static hpgc_status try_from(enumeration *all, int64_t node, scalar energy)
+{
+    optimiser *self = all->around->self;
+    const field *costs = &self->costs;
+    int32_t *labels = self->now.labels;
+    for (int label = 0; label < costs->labels; label++) {
+        labels[node] = label;
+        scalar sum = energy + unary_of(costs, node, label);
+        if (!all->around->population[label]++ && costs->label_costs)
+            sum += scalar_at(costs, costs->label_costs, label);
+        FOR_EACH_INCIDENCE (at, &all->around->lists, node)
+            sum += at->other > node ? cost_of_edge(costs, at, label, labels[at->other]) : 0;
+        if (node > 0) {
+            TRY(try_from(all, node - 1, sum));
+        } else if (sum < all->least) {
+            all->least = sum;
+            memcpy(self->spare[0].labels, labels, (size_t)costs->nodes * sizeof *labels);
+        }
+        all->around->population[label]--;
+        TRY(poll_at(costs, all->tried++));
+    }
+    return HPGC_OK;
+}
+
 static hpgc_status try_all(const neighbourhoods *around)
 {
-    enum { BETWEEN_POLLS = 1 << 12 };
     optimiser *self = around->self;
-    const size_t bytes = (size_t)self->costs.nodes * sizeof(int32_t);
-    int32_t *best = memset(self->spare[0].labels, 0, bytes);
-    for (int64_t v = 0; v < self->costs.nodes; v++)
-        relabel(around, v, 0);
-    scalar energy = 0, least = 0;
-    for (int64_t node = 0, count = 0; node < self->costs.nodes; count++) {
-        const int label = self->now.labels[node], next = (label + 1) % self->costs.labels;
-        energy += cost_with(around, node, next) - cost_with(around, node, label);
-        relabel(around, node, next);
-        node = next ? 0 : node + 1;
-        if (next && energy < least) {
-            least = energy;
-            memcpy(best, self->now.labels, bytes);
-        }
-        TRY(count % BETWEEN_POLLS ? HPGC_OK : hpgc_run_poll(self->call));
+    const field *costs = &self->costs;
+    memset(around->population, 0, (size_t)costs->labels * sizeof *around->population);
+    if (costs->labels > 1) { /* so there are few nodes */
+        TRY(try_from(&(enumeration){around, INFINITY}, costs->nodes - 1, 0));
+        memcpy(self->now.labels, self->spare[0].labels, (size_t)costs->nodes * sizeof(int32_t));
     }
-    memcpy(self->now.labels, best, bytes);
     TRY(hpgc_refresh(self));
     hpgc_end_cycle(self);
     self->result.exact = self->result.converged = true;

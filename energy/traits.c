@@ -2,11 +2,9 @@
 #include "energy/optimiser.h"
 #include "runtime/status.h"
 
-/* a + b <= c + d, but for the rounding that the caller's reals may have had. */
 static bool at_most(const field *costs, scalar a, scalar b, scalar c, scalar d)
 {
-    const scalar slack = costs->rounding * (fabsl(a) + fabsl(b) + fabsl(c) + fabsl(d));
-    return a + b <= c + d + slack;
+    return surplus(costs, a, b, c, d) >= 0;
 }
 
 static void study_table(const field *costs, int64_t edge, field_traits *traits, double *arcs)

@@ -151,6 +151,16 @@ INLINE void pairwise_as(form kind, bool warm, const smoothness *shared, const ed
         const cost d = kind == TABLE ? looked_up[3][i] : term_of(kind, &rule, &run, i, 3);
         const cost both = weights[i] * ((b - a) + (c - d)), arcs = not_negative(both);
         const cost raise = (arcs - both) / 2;
+        if (REAL) { /* the same, but a huge B or C does not swallow the other terms */
+            const cost half = (d - a) / 2, there = weights[i] * (b - a - half) + raise,
+                       home = weights[i] * (c - a - half) + raise;
+            const cost flow = not_negative(-there) - not_negative(-home);
+            forth[i] = not_negative(there + flow);
+            back[i] = not_negative(home - flow);
+            tail_excess[i] += weights[i] * half + flow;
+            head_excess[i] = weights[i] * half - flow;
+            continue;
+        }
         const cost over_keeping = weights[i] * (b - a) + raise,
                    over_taking = weights[i] * (b - d) + raise;
         const cost wish =

@@ -120,3 +120,27 @@ def test_profiles_add_up():
     report = hpgc.profile(model, method="expansion", repeat=1)
     expected = hpgc.label(model, method="expansion")
     assert (report["cut"]["flow"], len(report["moves"])) == (expected.energy, expected.cuts)
+
+
+@pytest.mark.parametrize("huge", [1e15, 1e30, np.inf])
+@pytest.mark.parametrize("labels", [2, 3])
+def test_huge_reals_do_not_swallow_the_other_costs(labels, huge):
+    random = np.random.default_rng(labels)
+    every = np.array(list(itertools.product(range(labels), repeat=6))).reshape(-1, 2, 3)
+    apart = abs(np.subtract.outer(range(labels), range(labels)))
+    for trial in range(60):
+        unary = random.integers(0, 30, (2, 3, labels)).astype(["f4", "f8"][trial % 2])
+        unary.flat[random.integers(unary.size)] = huge
+        table = 7.0 * apart
+        if walls := trial % 3:
+            table += random.integers(0, 9, apart.shape) * (apart > 0)
+            table[np.tril(apart) > 0 if walls == 1 else np.triu(apart) > 0] = huge
+        least = min(
+            unary[[[0], [1]], range(3), every].sum((1, 2), float)
+            + table[every[:, :-1], every[:, 1:]].sum((1, 2))
+            + table[every[..., :-1], every[..., 1:]].sum((1, 2))
+        )
+        for method in ("auto", "exhaustive"):
+            found = hpgc.label(hpgc.Model(unary, table), method=method)
+            assert found.exact or (walls and labels > 2 and method == "auto")
+            assert found.energy == least or not found.exact
