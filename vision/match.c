@@ -2,26 +2,18 @@
  * The picture's distance transform gives each of the template's points its distance in one load,
  * and a strip of shifts side by side in one vector load. Scores only grow as points are added, so a
  * strip is dropped once none of its shifts can beat the best so far. To make that soon, the points
- * are shuffled, and a first round over a few of the rows finds a good bound.
- *
- * The second round sifts the shifts on marks: a byte for each distance, rounded down to suit that
- * bound, which goes four times as fast. A band of rows is first sifted as one, on the least of
- * their marks.
+ * are shuffled, and a first round over a few of the rows finds a good bound. The second
+ * tries only the strips that match_sift.c lets through.
  */
-#include <hpgc/match.h>
+#include "vision/match.h"
 
 #include "runtime/status.h"
 #include "vision/edges.h"
 #include "vision/transform.h"
 
 enum {
-    SHIFTS = 16,   /* in a strip */
     GROUP = 16,    /* points between looks at the bound */
     ROW_STEP = 32, /* between the rows of the first round */
-    BAND = 8,      /* rows */
-    WIDE = 64,     /* shifts that are sifted side by side */
-    FULL = 63,     /* the greatest mark: four add up within a byte */
-    PIECE = 1 << 13,
 };
 
 static const double DEFAULT_CONTRAST = 0.15;
@@ -39,30 +31,6 @@ const char *hpgc_edges_name(hpgc_edges edges)
 }
 
 typedef float quad __attribute__((vector_size(4 * sizeof(float))));
-typedef int8_t bytes __attribute__((vector_size(SHIFTS)));
-typedef uint16_t pairs __attribute__((vector_size(SHIFTS)));
-
-typedef struct placing {
-    double cost; /* the sum of the distances, or the one of the right rank */
-    int64_t at;
-} placing;
-
-typedef struct search {
-    run *call;
-    image scene, pattern;
-    hpgc_matcher asked;
-    uint8_t *outline;
-    float *distances;
-    /* At first the edges. Then each distance times `scale`; or for Hausdorff's score 0, 1 or 2, as
-     * it is under, at or over the first round's cost. */
-    uint8_t *marks;
-    uint8_t *floors; /* in the second round, the least of each mark and those below it in a band */
-    float scale;
-    double first_cost;
-    int64_t *offsets, points;
-    int64_t outliers; /* points that Hausdorff's score may leave out */
-    placing *best;    /* for each worker */
-} search;
 
 static void keep_better(placing *best, placing other)
 {
@@ -74,8 +42,8 @@ static void keep_better(placing *best, placing other)
  * For each shift, adds up the distances, or if `counting`, how many are over `limit`. Gives up,
  * returning false, once every sum is over `most`.
  */
-INLINE bool add_up(const search *self, const float *origin, bool counting, float limit, double most,
-                   double sums[SHIFTS])
+INLINE bool add_up(const match_search *self, const float *origin, bool counting, float limit,
+                   double most, double sums[SHIFTS])
 {
     for (int64_t first = 0; first < self->points; first += GROUP) {
         quad part[SHIFTS / 4] = {0};
@@ -97,49 +65,8 @@ INLINE bool add_up(const search *self, const float *origin, bool counting, float
     return true;
 }
 
-/* The same for marks. Bytes are summed in pairs, and one of each also apart, which gives both. */
-INLINE bool add_marks(const search *self, const uint8_t *origin, bool counting, int8_t limit,
-                      double most, bool hopes[WIDE / SHIFTS])
-{
-    enum { STRIPS = WIDE / SHIFTS, RUN = 64 };
-    const int32_t bound = (int32_t)floor(fmin(most, INT32_MAX));
-    const int64_t points = lesser(self->points, INT32_MAX / FULL) / 4 * 4;
-    int32_t sums[STRIPS][2][SHIFTS / 2] = {{{0}}};
-    int64_t i = 0;
-    do {
-        pairs both[STRIPS] = {{0}}, high[STRIPS] = {{0}};
-        for (const int64_t end = lesser(i + RUN, points); i < end; i += 4) {
-            UNROLLED
-            for (ptrdiff_t k = 0; k < STRIPS; k++) {
-                pairs four = {0};
-                UNROLLED
-                for (int j = 0; j < 4; j++) {
-                    bytes marks;
-                    memcpy(&marks, origin + self->offsets[i + j] + k * SHIFTS, sizeof marks);
-                    four += (pairs)(counting ? (marks > limit) & 1 : marks);
-                }
-                both[k] += four;
-                high[k] += four >> 8;
-            }
-        }
-        bool hope = false;
-        for (int k = 0; k < STRIPS; k++) {
-            const pairs low = both[k] - (high[k] << 8);
-            int within = 0;
-#pragma GCC unroll 1 /* or it is unrolled before it can be vectorised */
-            for (int j = 0; j < SHIFTS / 2; j++)
-                within |=
-                    ((sums[k][0][j] += low[j]) <= bound) | ((sums[k][1][j] += high[k][j]) <= bound);
-            hope |= hopes[k] = within;
-        }
-        if (!hope)
-            return false;
-    } while (i < points);
-    return true;
-}
-
 /* The least distance that all but the outliers are within, by bisecting the bits of a float. */
-static float ranked_distance(const search *self, int64_t at)
+static float ranked_distance(const match_search *self, int64_t at)
 {
     union {
         uint32_t bits;
@@ -157,7 +84,7 @@ static float ranked_distance(const search *self, int64_t at)
 }
 
 /* Whether any shift of a strip may beat the best. Sets `sums` if so. */
-static bool has_hope(const search *self, int64_t at, int64_t shifts, const placing *best,
+static bool has_hope(const match_search *self, int64_t at, int64_t shifts, const placing *best,
                      double sums[SHIFTS])
 {
     for (int k = 0; k < SHIFTS; k++)
@@ -171,7 +98,7 @@ static bool has_hope(const search *self, int64_t at, int64_t shifts, const placi
     return add_up(self, self->distances + at, true, limit, (double)self->outliers, sums);
 }
 
-static void try_strip(const search *self, int64_t at, int64_t shifts, placing *best)
+static void try_strip(const match_search *self, int64_t at, int64_t shifts, placing *best)
 {
     double sums[SHIFTS];
     if (!has_hope(self, at, shifts, best, sums))
@@ -183,31 +110,19 @@ static void try_strip(const search *self, int64_t at, int64_t shifts, placing *b
             keep_better(best, (placing){ranked_distance(self, at + k), at + k});
 }
 
-/* Whether any of WIDE shifts may beat the best, by its marks. Sets `hopes` for each strip. */
-static bool sift(const search *self, const uint8_t *marks, int64_t at, const placing *best,
-                 bool hopes[WIDE / SHIFTS])
-{
-    const bool later = at > best->at;
-    if (self->asked.score == HPGC_SCORE_HAUSDORFF)
-        return add_marks(self, marks + at, true, !later && best->cost == self->first_cost,
-                         (double)self->outliers, hopes);
-    return add_marks(self, marks + at, false, 0,
-                     self->scale * (later ? nextafter(best->cost, -1) : best->cost), hopes);
-}
-
 static void try_band(void *context, int64_t first, int64_t end, int worker)
 {
-    const search *self = context;
+    const match_search *self = context;
     const int64_t width = self->scene.size[X], shifts = width - self->pattern.size[X] + 1;
     placing best = self->best[worker];
     for (int64_t x = 0; x < shifts; x += WIDE) {
         bool hopes[WIDE / SHIFTS];
-        if (self->floors && !sift(self, self->floors, first * width + x, &best, hopes))
+        if (self->floors && !hpgc_sift_shifts(self, self->floors, first * width + x, &best, hopes))
             continue;
         for (int64_t y = first; y < (self->floors ? end : first + 1); y++) {
             if ((x % 1024 == 0 || self->points > 1024) && hpgc_run_cancelled(self->call, worker))
                 return;
-            if (self->floors && !sift(self, self->marks, y * width + x, &best, hopes))
+            if (self->floors && !hpgc_sift_shifts(self, self->marks, y * width + x, &best, hopes))
                 continue;
             for (int64_t at = x; at < lesser(x + WIDE, shifts); at += SHIFTS)
                 if (!self->floors || hopes[(at - x) / SHIFTS])
@@ -217,55 +132,16 @@ static void try_band(void *context, int64_t first, int64_t end, int worker)
     self->best[worker] = best;
 }
 
-static void find_marks(void *context, int64_t first, int64_t end, int worker)
-{
-    const search *self = context;
-    const float *distances = self->distances, scale = self->scale, cost = (float)self->first_cost;
-    uint8_t *restrict marks = self->marks;
-    (void)worker;
-    if (self->asked.score == HPGC_SCORE_HAUSDORFF)
-        for (int64_t i = first; i < end; i++)
-            marks[i] = (uint8_t)((distances[i] >= cost) + (distances[i] > cost));
-    else
-        for (int64_t i = first; i < end; i++)
-            marks[i] = (uint8_t)(scale * distances[i] < FULL ? scale * distances[i] : FULL);
-}
-
-static void find_floors(void *context, int64_t first, int64_t end, int worker)
-{
-    const search *self = context;
-    const uint8_t *marks = self->marks;
-    uint8_t *restrict floors = self->floors;
-    (void)worker;
-    memcpy(floors + first, marks + first, (size_t)(end - first));
-    for (int row = 1; row < BAND; row++) {
-        const int64_t below = row * self->scene.size[X];
-        for (int64_t i = first, last = lesser(end, self->scene.pixels - below); i < last; i++)
-            floors[i] = marks[i + below] < floors[i] ? marks[i + below] : floors[i];
-    }
-}
-
-/* The scale is a power of two, so no rounding lifts a sum of marks above that of the distances. */
-static hpgc_status mark_distances(run *call, search *self, double cost)
-{
-    const double mean = cost / (double)self->points;
-    self->first_cost = cost;
-    self->scale = ldexpf(1, ilogb(FULL / (3 * fmax(mean, 0.5))));
-    TRY(hpgc_run_ranges(call, "marks", self->scene.pixels, PIECE, find_marks, self));
-    TRY(ALLOCATE(call->account, self->scene.pixels + WIDE, self->floors));
-    return hpgc_run_ranges(call, "floors", self->scene.pixels, PIECE, find_floors, self);
-}
-
 static void cap_distances(void *context, int64_t first, int64_t end, int worker)
 {
-    const search *self = context;
+    const match_search *self = context;
     const float most = (float)self->asked.truncation;
     (void)worker;
     for (int64_t i = first; i < end; i++)
         self->distances[i] = self->distances[i] < most ? self->distances[i] : most;
 }
 
-static hpgc_status measure_scene(run *call, search *self)
+static hpgc_status measure_scene(run *call, match_search *self)
 {
     TRY(ALLOCATE(call->account, self->scene.pixels + SHIFTS, self->distances));
     const transform_axis axes[] = {{self->scene.size[Y], ENVELOPE_PARABOLA, 1},
@@ -277,7 +153,7 @@ static hpgc_status measure_scene(run *call, search *self)
     return HPGC_OK;
 }
 
-static hpgc_status list_points(run *call, search *self)
+static hpgc_status list_points(run *call, match_search *self)
 {
     TRY(ALLOCATE(call->account, self->points, self->offsets));
     const int64_t width = self->pattern.size[X];
@@ -294,7 +170,7 @@ static hpgc_status list_points(run *call, search *self)
 }
 
 /* The picture gets fainter edges too: one that it lacks costs far more than one too many. */
-static hpgc_status find_both_edges(run *call, search *self)
+static hpgc_status find_both_edges(run *call, match_search *self)
 {
     const hpgc_matcher *asked = &self->asked;
     double range = 0;
@@ -313,7 +189,7 @@ static hpgc_status find_both_edges(run *call, search *self)
 }
 
 /* The marks, the outline, and the two planes that find edges; or else the distances and floors. */
-static double least_bytes(const search *self)
+static double least_bytes(const match_search *self)
 {
     const memory *account = self->call->account;
     const size_t pixels = (size_t)self->scene.pixels;
@@ -323,7 +199,7 @@ static double least_bytes(const search *self)
                     (self->asked.edges == HPGC_EDGES_GIVEN ? narrow : wide));
 }
 
-static hpgc_status find_best(run *call, search *self, placing *best)
+static hpgc_status find_best(run *call, match_search *self, placing *best)
 {
     TRY(hpgc_check_room(call->account, least_bytes(self)));
     TRY(find_both_edges(call, self));
@@ -334,7 +210,7 @@ static hpgc_status find_best(run *call, search *self, placing *best)
     for (int round = 0; round < 2; round++) {
         hpgc_run_report(call, "matching", (double)round / ROW_STEP);
         if (round)
-            TRY(mark_distances(call, self, best->cost));
+            TRY(hpgc_mark_distances(call, self, best->cost));
         for (int worker = 0; worker < call->workers; worker++)
             self->best[worker] = *best;
         TRY(hpgc_run_ranges(call, "shifts", self->scene.size[Y] - self->pattern.size[Y] + 1,
@@ -367,7 +243,7 @@ hpgc_status hpgc_match(const hpgc_image *scene, const hpgc_image *pattern,
                        hpgc_matched *result)
 {
     run call;
-    search self = {&call, .asked = matcher ? *matcher : (hpgc_matcher){0}};
+    match_search self = {&call, .asked = matcher ? *matcher : (hpgc_matcher){0}};
     TRY(check_matcher(&self.asked));
     TRY(hpgc_image_of(scene, "the picture", &self.scene));
     TRY(hpgc_image_of(pattern, "the template", &self.pattern));
