@@ -102,6 +102,23 @@ static bool is_on_scene(const drawing *self)
     return equal > self->view.pixels / 2;
 }
 
+/* The colour that marks nothing: black, or white if there is no black and most pixels are white. */
+static colour ground_of(const drawing *self)
+{
+    const colour black = {{0}};
+    const float full = self->view.first.type == HPGC_UINT16 ? UINT16_MAX : UINT8_MAX;
+    const colour white = {{full, full, full}};
+    colour drawn[STRIP_LENGTH];
+    int64_t whites = 0;
+    for (int64_t at = 0; at < self->view.pixels; at += STRIP_LENGTH)
+        for (int64_t i = read_drawn(self, at, drawn) - 1; i >= 0; i--) {
+            if (same(drawn[i], black))
+                return black;
+            whites += same(drawn[i], white);
+        }
+    return whites > self->view.pixels / 2 ? white : black;
+}
+
 static float luma_of(colour of)
 {
     return 0.299F * of.values[0] + 0.587F * of.values[1] + 0.114F * of.values[2];
@@ -111,7 +128,8 @@ static float luma_of(colour of)
 static hpgc_status number_strokes(const drawing *self, uint8_t *seeds)
 {
     const bool on_scene = is_on_scene(self);
-    colour drawn[STRIP_LENGTH], scene[STRIP_LENGTH], found[1 + MOST_COLOURS] = {{{0}}};
+    colour drawn[STRIP_LENGTH], scene[STRIP_LENGTH], found[1 + MOST_COLOURS];
+    found[0] = on_scene ? (colour){{0}} : ground_of(self);
     int colours = 1;
     for (int64_t at = 0; at < self->view.pixels; at += STRIP_LENGTH) {
         const int64_t count = read_drawn(self, at, drawn);

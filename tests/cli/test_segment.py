@@ -42,7 +42,7 @@ def test_every_way_to_draw_seeds_is_the_same(hpgc, truth):
     painted = np.where(seeds[..., None], strokes, read("photo.png"))
     layer = np.dstack([np.where(seeds[..., None], strokes, 255), 255 * (seeds > 0)])
     energies = set()
-    for drawing in seeds, np.dstack([seeds] * 3), strokes, painted, layer:
+    for drawing in seeds, np.dstack([seeds] * 3), strokes, painted, layer, layer[..., :3]:
         save("seeds.png", drawing)
         report = hpgc.json("segment", "photo.png", "--seeds", "seeds.png", "-o", "mask.png")
         energies.add(report["energy"])
