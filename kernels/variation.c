@@ -14,6 +14,13 @@ INLINE vector flow_for(vector difference, vector residual, lane both, int dampin
     return minimum(maximum(wanted, residual - both), residual);
 }
 
+INLINE arc_run row_after(arc_run arcs)
+{
+    arcs.residuals += arcs.pitch;
+    arcs.excess += arcs.pitch;
+    return arcs;
+}
+
 INLINE void spread_one(arc_run arcs, int64_t i, lane both, int damping)
 {
     lane *tail = arcs.excess + i, *head = tail + arcs.stride;
@@ -23,30 +30,35 @@ INLINE void spread_one(arc_run arcs, int64_t i, lane both, int damping)
     *head += flow;
 }
 
-/* Arcs along a row share their ends, so every other one moves at a time. */
-INLINE void spread_along(arc_run arcs, int64_t i, lane both, int damping)
+INLINE void spread_pairs(arc_run arcs, int64_t i, vector tails, lane both, int damping)
 {
-    vector tails = ZERO;
-    for (int k = 0; k < LANES; k += 2)
-        tails[k] = -1;
-    for (; i + LANES <= arcs.length + 1; i += LANES) {
-        const vector excess = load_vector(arcs.excess + i),
-                     residual = load_vector(arcs.residuals + i);
-        const vector flow = flow_for(excess - swap_pairs(excess), residual, both, damping) & tails;
-        store_vector(arcs.residuals + i, residual - flow);
-        store_vector(arcs.excess + i, excess - flow + swap_pairs(flow));
-    }
-    for (; i < arcs.length; i += 2)
-        spread_one(arcs, i, both, damping);
+    const vector excess = load_vector(arcs.excess + i), residual = load_vector(arcs.residuals + i);
+    const vector flow = flow_for(excess - swap_pairs(excess), residual, both, damping) & tails;
+    store_vector(arcs.residuals + i, residual - flow);
+    store_vector(arcs.excess + i, excess - flow + swap_pairs(flow));
 }
 
-static void spread(arc_run arcs, int32_t both, int damping)
+/* Arcs along a row share their ends, so every other one moves at a time. */
+INLINE void spread_along(arc_run arcs, int first, lane both, int damping)
 {
-    if (arcs.stride == 1) {
-        spread_along(arcs, 0, both, damping);
-        spread_along(arcs, 1, both, damping);
-        return;
+    const int64_t ends = (arcs.length + 1 - first) / 2 * 2, last = first + ends - LANES;
+    vector tails = ZERO, last_tails = ZERO; /* the last vector overlaps the one before */
+    for (int k = 0; k < LANES; k += 2) {
+        tails[k] = -1;
+        last_tails[k] = -(k >= (LANES - ends % LANES) % LANES);
     }
+    for (int64_t row = 0; row < arcs.rows; row++, arcs = row_after(arcs)) {
+        for (int64_t i = first; last < first && i < arcs.length; i += 2)
+            spread_one(arcs, i, both, damping);
+        for (int64_t i = first; i < last; i += LANES)
+            spread_pairs(arcs, i, tails, both, damping);
+        if (last >= first)
+            spread_pairs(arcs, last, last_tails, both, damping);
+    }
+}
+
+INLINE void spread_across(arc_run arcs, lane both, int damping)
+{
     int64_t i = 0;
     for (lane *heads = arcs.excess + arcs.stride; i + LANES <= arcs.length; i += LANES) {
         const vector tail = load_vector(arcs.excess + i), head = load_vector(heads + i);
@@ -58,6 +70,15 @@ static void spread(arc_run arcs, int32_t both, int damping)
     }
     for (; i < arcs.length; i++)
         spread_one(arcs, i, both, damping);
+}
+
+static void spread(const arc_run *given, int32_t both, int damping)
+{
+    arc_run arcs = *given;
+    for (int first = 0; arcs.stride == 1 && first < 2; first++)
+        spread_along(arcs, first, both, damping);
+    for (int64_t row = 0; arcs.stride != 1 && row < arcs.rows; row++, arcs = row_after(arcs))
+        spread_across(arcs, both, damping);
 }
 
 INLINE void move_lanes(pixel_run pixels, slopes rule, int32_t rise, int lane_bits,

@@ -24,9 +24,9 @@ INLINE int32_t slope_at(slopes rule, int32_t level, int32_t target)
     return target == HOLE ? 0 : slope;
 }
 
-/* A run of arcs in one direction. */
+/* Rows of arcs in one direction. */
 typedef struct arc_run {
-    int64_t length;
+    int64_t length, rows, pitch;
     int32_t *residuals;
     int32_t *excess; /* of their tails */
     int64_t stride;  /* from a tail to its head */
@@ -47,7 +47,7 @@ typedef struct variation_kernel {
      * Sends along each arc, or back, all but 2^-damping of the difference between its ends'
      * excesses, as far as keeps its residual from 0 to `both`.
      */
-    void (*spread)(arc_run arcs, int32_t both, int damping);
+    void (*spread)(const arc_run *arcs, int32_t both, int damping);
     /* Moves each threshold up by `rise` on the sink side and down on the other, with its excess. */
     void (*move)(pixel_run pixels, slopes rule, int32_t rise, int lane_bits, const void *sides,
                  void *excess);

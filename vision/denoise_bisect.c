@@ -83,10 +83,15 @@ static void sweep_band(void *context, int32_t task, int worker)
         }
         if (!volume_of(&tails))
             continue;
-        FOR_EACH_ROW (row, &tails) {
-            const int64_t v = index_of(size, row.at);
-            self->kernel->spread((arc_run){row.length, residuals + v, self->excess + v, stride},
-                                 2 * self->task->weights[k], turn->damping);
+        for (; tails.low[Z] < tails.high[Z]; tails.low[Z]++) {
+            const int64_t v = index_of(size, tails.low);
+            const arc_run arcs = {tails.high[X] - tails.low[X],
+                                  tails.high[Y] - tails.low[Y],
+                                  size[X],
+                                  residuals + v,
+                                  self->excess + v,
+                                  stride};
+            self->kernel->spread(&arcs, 2 * self->task->weights[k], turn->damping);
         }
     }
 }
