@@ -16,7 +16,6 @@
 #include "vision/segment_search.h"
 
 enum { TOP = LEVELS - 1, MOST_GAIN = 4096 };
-enum { SHARED_PIXELS = 1 << 20 }; /* from here on, the workers do better to share each cut */
 
 static const double USUAL_SMOOTHNESS = 0.05, MOST_SMOOTHNESS = 100;
 
@@ -183,9 +182,7 @@ hpgc_status hpgc_chan_vese_open(chan_vese *self, const segmentation *task)
         self->counts[self->keys[v] / LEVELS][self->keys[v] % LEVELS]++;
     self->planted.guess = threshold(self->counts[HPGC_UNMARKED]);
     self->planted.tree.guess = &self->planted.guess;
-    TRY(hpgc_plant_tree(&self->planted, task, &terms, &whole));
-    self->planted.tree.concurrent = self->pixels < SHARED_PIXELS;
-    return HPGC_OK;
+    return hpgc_plant_tree(&self->planted, task, &terms, &whole);
 }
 
 void hpgc_chan_vese_close(chan_vese *self)

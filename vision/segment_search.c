@@ -2,6 +2,8 @@
 
 #include "runtime/status.h"
 
+enum { SHARED_PIXELS = 1 << 20 }; /* from here on, the workers do better to share each cut */
+
 typedef struct planting {
     const prior_tree *planted;
     const cut_terms *terms;
@@ -28,7 +30,7 @@ hpgc_status hpgc_plant_tree(prior_tree *self, const segmentation *task, const cu
     TRY(ALLOCATE(task->call->account, terms->edges.neighbours / 2 * volume_of(part), self->arcs));
     self->tree.lattice = hpgc_lattice_within(terms, part);
     self->tree.arcs = self->arcs;
-    self->tree.concurrent = true;
+    self->tree.concurrent = volume_of(part) < SHARED_PIXELS;
     self->tree.time_limit = task->asked.time_limit;
     return hpgc_for_rows(task->call, "capacities", part, write_arcs, &(planting){self, terms},
                          NULL);

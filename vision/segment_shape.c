@@ -113,6 +113,8 @@ static hpgc_status find_floor(shape_search *self)
 {
     int64_t guessed;
     TRY(cut_guess(self, false, &self->without_shape));
+    if (is_late(self))
+        return HPGC_OK;
     TRY(cut_guess(self, true, &guessed));
     const double doubt =
         (double)(guessed - self->planted.tree.estimate(self, &self->planted.guess));
@@ -176,6 +178,8 @@ hpgc_status hpgc_shape_search_open(shape_search *self, segmentation *task)
     TRY(learn(self, step));
     TRY(hpgc_lay_board(self, step));
     TRY(plant(self));
+    if (is_late(self))
+        self->squares.cut_short = true;
     return self->squares.cut_short ? HPGC_OK : find_floor(self);
 }
 
