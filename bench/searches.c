@@ -101,8 +101,11 @@ static hpgc_searched search_by_peer(peer_search *self)
         *lowest = pending[--count];
         if (!beats(&next, &best))
             break;
-        next.floor = bound_by_peer(self, &next.branch);
-        cuts++;
+        /* As in hpgc, the root needs no cut if there is an estimate. */
+        if (!tree->estimate || next.branch.count < tree->root.count || next.branch.count == 1) {
+            next.floor = bound_by_peer(self, &next.branch);
+            cuts++;
+        }
         if (next.branch.count == 1 && beats(&next, &best))
             best = next;
         hpgc_branch parts[HPGC_MAX_CHILDREN];
