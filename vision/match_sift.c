@@ -41,9 +41,10 @@ INLINE bool add_marks(const match_search *self, const uint8_t *origin, bool coun
             const pairs low = both[k] - (high[k] << 8);
             int within = 0;
 #pragma GCC unroll 1 /* or it is unrolled before it can be vectorised */
-            for (int j = 0; j < SHIFTS / 2; j++)
-                within |=
-                    ((sums[k][0][j] += low[j]) <= bound) | ((sums[k][1][j] += high[k][j]) <= bound);
+            for (int j = 0; j < SHIFTS / 2; j++) {
+                within |= (sums[k][0][j] += low[j]) <= bound;
+                within |= (sums[k][1][j] += high[k][j]) <= bound;
+            }
             hope |= hopes[k] = within;
         }
         if (!hope)

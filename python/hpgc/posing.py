@@ -155,7 +155,7 @@ def _figure_of(given: Figure) -> hpgc_figure:
 
 
 def _grid_of(scale: Scale, **fields: float | None) -> hpgc_pose_grid:
-    if np.shape(scale) not in ((), (2,)):
+    if scale is not None and np.shape(scale) not in ((), (2,)):
         raise ValueError(f"scale is one number, or the least and the greatest, not {scale}")
     smallest, largest = (None, None) if scale is None else np.broadcast_to(scale, 2).tolist()
     refuse_zeros(scale=smallest, **fields)
