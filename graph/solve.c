@@ -85,10 +85,11 @@ static double tolerance_of(const problem *self)
     return self->widest == HPGC_FLOAT32 ? 0.9e-6 : 0.9e-9;
 }
 
+/* It divides, since the product of a subnormal flow and the tolerance would be rounded up. */
 static bool within_tolerance(const attempt *now)
 {
     const double least = ldexp((double)flow_of(now), -now->self->rule.exponent);
-    return !now->cost.unbounded && now->cost.real - least <= tolerance_of(now->self) * least;
+    return !now->cost.unbounded && (now->cost.real - least) / tolerance_of(now->self) <= least;
 }
 
 static hpgc_status infeasible(const problem *self)

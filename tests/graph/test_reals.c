@@ -134,6 +134,20 @@ TEST(the_extremes_of_a_double_are_cut)
     }
 }
 
+TEST(a_subnormal_minimum_is_within_the_tolerance_too)
+{
+    const cost unit = 0x1p-1074L, least = 0x5p27L * unit;
+    model graph = empty_model(5, HPGC_FLOAT64);
+    graph.source[0] = graph.sink[2] = INFINITY;
+    join(&graph, 0, 1, least, 0);
+    join(&graph, 1, 2, least + unit, 0);
+    join(&graph, 3, 4, 0x1p70L * unit, 0); /* makes the first scale too coarse to tell them apart */
+    const hpgc_network network = network_of(&graph, PLAIN);
+    hpgc_cut cut;
+    SUCCEEDS(hpgc_cut_network(&network, NULL, NULL, &cut));
+    assert_true(cut.real_flow == least);
+}
+
 TEST(a_cut_that_costs_more_than_a_double_holds_overflows)
 {
     model graph = empty_model(2, HPGC_FLOAT64);
@@ -155,6 +169,7 @@ int main(void)
         cmocka_unit_test(fractions_and_large_arcs_that_the_sample_missed_still_count),
         cmocka_unit_test(clipped_arcs_are_never_read),
         cmocka_unit_test(the_extremes_of_a_double_are_cut),
+        cmocka_unit_test(a_subnormal_minimum_is_within_the_tolerance_too),
         cmocka_unit_test(a_cut_that_costs_more_than_a_double_holds_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
