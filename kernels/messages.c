@@ -84,10 +84,32 @@ static long double load(const skewed_grid *grid, band_tile tile, const grid_cost
     return taken;
 }
 
-static __attribute__((noinline)) const reals *through_parabolas(message_space *space, reals slope)
+/* Only labels within reach of one that costs under the ceiling can end up under it. */
+static __attribute__((noinline)) const reals *through_parabolas(message_space *space, reals slope,
+                                                                reals cap, reals ceiling)
 {
-    convolve_parabolas(space->line, space->out, NULL, space->labels, &slope, &space->parabolas);
-    return space->out;
+    const reals *line = space->line;
+    const int labels = space->labels;
+    const reals steps = square_root(greatest(cap / slope, splat_real(0)));
+    const int reach =
+        1 +
+        (int)greatest_lane(__builtin_convertvector(least(steps, splat_real((real)labels)), vector));
+    int first = 0, end = labels;
+    while (first < labels && !any((vector)(line[first] < ceiling)))
+        first++;
+    while (end > first && !any((vector)(line[end - 1] < ceiling)))
+        end--;
+    first = (int)greater(first - reach, 0);
+    end = (int)lesser(end + reach, labels);
+    envelope_space part = space->parabolas;
+    part.squares = (real *)part.squares + labels - (end - first);
+    reals *out = space->out;
+    convolve_parabolas(line + first, out + first, NULL, end - first, &slope, &part);
+    for (int label = 0; label < first; label++)
+        out[label] = ceiling;
+    for (int label = end; label < labels; label++)
+        out[label] = ceiling;
+    return out;
 }
 
 INLINE const reals *through_v(message_space *space, reals slope, reals cap, reals *lowest)
@@ -95,7 +117,7 @@ INLINE const reals *through_v(message_space *space, reals slope, reals cap, real
     *lowest = convolve_potts(space->line, space->labels, cap);
     if (space->power == 1)
         convolve_cones(space->line, NULL, space->labels, slope);
-    return space->power == 2 ? through_parabolas(space, slope) : space->line;
+    return space->power == 2 ? through_parabolas(space, slope, cap, *lowest + cap) : space->line;
 }
 
 /* Of a whole number, rounded down: reals as large as SHIFT have no fraction. */

@@ -51,3 +51,18 @@ def test_stereo_takes_each_method():
         assert np.mean(each.disparity[:, 9:] == 4) > 0.99
         assert 0 < found["trws"].bound <= each.energy
     assert found["bp"].gap == math.inf
+
+
+@pytest.mark.parametrize("truncation", [1, 2, 30, 36, 200])
+@pytest.mark.parametrize("method", ["dp", "scanline"])
+def test_rows_of_many_labels_with_a_truncated_parabola(method, truncation):
+    random = np.random.default_rng(truncation)
+    levels = np.arange(120)
+    picture = random.normal(random.integers(0, 120, 5).repeat(4), 4, (3, 20)).astype(int)
+    unary = (picture[..., None] - levels) ** 2
+    table = 5 * np.minimum((levels - levels[:, None]) ** 2, truncation)
+    best = unary[:, 0]
+    for x in range(1, 20):
+        best = unary[:, x] + (best[..., None] + table).min(1)
+    model = hpgc.Model(unary, "quadratic", [0, 5], truncation=truncation)
+    assert hpgc.label(model, method=method).energy == best.min(1).sum()
