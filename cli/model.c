@@ -57,17 +57,23 @@ hpgc_status open_model(const model_settings *given, model_files *files, hpgc_sea
     TRY(hpgc_model_files_open(uai, given->paths, files));
     *search = given->search;
     search->start = files->labellings[0];
+    if (uai && given->weight != 0)
+        return FAIL(HPGC_INVALID, "--lambda is for --unary: a UAI file has its own weights");
+    if (given->paths[WEIGHTS_FILE] && given->weight != 0)
+        return FAIL(HPGC_INVALID, "give --lambda or --weights, not both");
     if (uai || given->paths[PAIRWISE_FILE]) {
-        if (given->smoothness || given->truncation != 0 || given->weight != 0)
+        if (given->smoothness || given->truncation != 0)
             return FAIL(HPGC_INVALID,
-                        "--smoothness, --truncation and --lambda are for a model with no matrix");
-        return HPGC_OK;
+                        "--smoothness and --truncation are for a model with no matrix");
+    } else if (!given->paths[WEIGHTS_FILE] && given->weight == 0) {
+        return FAIL(HPGC_INVALID, "--unary needs --lambda, --weights or --pairwise");
+    } else if (given->smoothness == HPGC_POTTS && given->truncation != 0) {
+        return FAIL(HPGC_INVALID, "--truncation needs --smoothness linear or quadratic");
+    } else {
+        files->model.smoothness = given->smoothness;
+        files->model.truncation = given->truncation;
+        files->real |= given->truncation != floor(given->truncation);
     }
-    if (!given->paths[WEIGHTS_FILE] == (given->weight == 0))
-        return FAIL(HPGC_INVALID, "give --pairwise, or else one of --lambda and --weights");
-    files->model.smoothness = given->smoothness;
-    files->model.truncation = given->truncation;
-    files->real |= given->truncation != floor(given->truncation);
     if (given->weight != 0)
         hpgc_model_files_weigh(files, given->weight);
     return HPGC_OK;

@@ -1,5 +1,6 @@
 /* What commands share while they run: timing, the progress bar and plain reports. */
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -82,7 +83,9 @@ void print_members(const json_t *report)
     json_t *value;
     json_object_foreach ((json_t *)report, key, value) {
         printf("%-16s", key);
-        if (!json_is_array(value))
+        if (strcmp(key, "seconds") == 0)
+            printf(" %.3g", json_number_value(value));
+        else if (!json_is_array(value))
             print_value(value);
         for (size_t i = 0; i < json_array_size(value); i++)
             print_value(json_array_get(value, i));

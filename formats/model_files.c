@@ -95,6 +95,8 @@ static hpgc_status open_uai(model_files *self, const char *path)
 {
     TRY(hpgc_input_open(path, &self->files[UNARY_FILE]));
     TRY(hpgc_gunzip(&self->files[UNARY_FILE]));
+    if (hpgc_is_npy(&self->files[UNARY_FILE]))
+        return FAIL(HPGC_INVALID, "this is a .npy file, not a UAI one: give it as --unary");
     return hpgc_read_uai(&self->files[UNARY_FILE], self);
 }
 

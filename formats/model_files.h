@@ -37,9 +37,8 @@ typedef struct model_files {
 
 /*
  * Reads the UAI file, if `uai` is not NULL, and the parts whose paths are not. The unaries have
- * shape
- * ([Z,] Y, X, L), the matrix (L, L), the weights (axes, [Z,] Y, X), and the label costs (L). With
- * no matrix the smoothness is Potts. Close the files whether or not this succeeds.
+ * shape ([Z,] Y, X, L), the matrix (L, L), the weights (axes, [Z,] Y, X), and the label costs (L).
+ * With no matrix the smoothness is Potts. Close the files whether or not this succeeds.
  */
 hpgc_status hpgc_model_files_open(const char *uai, const char *const paths[MODEL_PARTS],
                                   model_files *opened);

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hpgc._arrays import INFINITE, Array, any_real, hpgc_array, indices, view
-from hpgc._library import Struct, declare
+from hpgc._library import Struct, declare, fitting
 from hpgc._run import Options, Run, Scheduler, Simd, Unpack, hpgc_options, hpgc_scheduler, hpgc_simd
 from hpgc.grids import Grid, Weights, hpgc_grid
 
@@ -151,7 +151,7 @@ class Network:
 
 
 def _tied(node: Any, name: str, nodes: int) -> Array:
-    if not 0 <= node < nodes:
+    if not 0 <= fitting(c_int64, node, f"the {name}") < nodes:
         raise ValueError(f"the {name} is node {node}, but there are {nodes}, numbered from 0")
     capacities = np.zeros(nodes, np.int64)
     capacities[node] = INFINITE

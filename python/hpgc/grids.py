@@ -87,7 +87,7 @@ def weights_by_step(weights: Weights, shape: Shape, neighbours: int | None) -> d
     given: Any = weights
     if not isinstance(given, list | tuple):
         given = numbers(given, "weights")
-    if isinstance(given, np.ndarray) and given.ndim <= len(shape):
+    if isinstance(given, np.ndarray) and given.ndim <= len(shape) and given.shape != (len(steps),):
         return dict.fromkeys(steps, broadcast(given, "weights", shape))
     if len(given) != len(steps):
         raise ValueError(f"weights needs one entry for each step of {steps}, not {len(given)}")

@@ -208,6 +208,9 @@ class Model:
         self._dtype, count = costs.dtype, costs.shape[-1]
         if labels not in (None, count):
             raise ValueError(f"labels is {labels}, but unary has costs for {count}")
+        formula = isinstance(pairwise, str) and pairwise != "potts"
+        if truncation is not None and not formula:
+            raise ValueError('only a "linear" or "quadratic" V has a truncation')
         if truncation is not None and not truncation > 0:
             raise ValueError(f"truncation must be positive, or None, not {truncation}")
 
@@ -215,6 +218,8 @@ class Model:
             fields: dict[str, Any] = {"lattice": lattice_of(self.shape, neighbours)}
             planes = weights_by_step(weights, self.shape, neighbours)
             each = [padded(planes[step], step, self.shape) for step in sorted(planes)]
+        elif len(edges) != 2:
+            raise ValueError(f"edges must be two lists, the tails and the heads, not {len(edges)}")
         elif neighbours is None:
             fields = {"nodes": len(costs), **edge_list(*edges)}
             each = [broadcast(np.asarray(weights), "weights", (fields["edges"],))]
@@ -274,6 +279,12 @@ def search_of(model: Model, run: Run, fields: dict[str, Any]) -> hpgc_search:
     return hpgc_search(**fields | made)
 
 
+def _checked(model: Model) -> Model:
+    if not isinstance(model, Model):
+        raise TypeError(f"a Model is needed, not {type(model).__name__}")
+    return model
+
+
 def _labelling(function: Callable[..., Any], model: Model, run: Run, *given: Any) -> Labelling:
     labels, result = np.empty(model.shape, np.int32), hpgc_labelling()
     function(model.struct(run), *given, run.options, labels.ctypes.data, result)
@@ -284,14 +295,14 @@ def label(model: Model, **search: Unpack[Search]) -> Labelling:
     """Minimises a model's energy. The result says whether it is exact."""
     fields, options = split_search(search)
     with Run(options) as run:
-        return _labelling(_label, model, run, search_of(model, run, fields))
+        return _labelling(_label, model, run, search_of(_checked(model), run, fields))
 
 
 def fuse(
     model: Model, first: ArrayLike, second: ArrayLike, **options: Unpack[Options]
 ) -> Labelling:
     """Takes each node's label from one of two labellings. The result is no worse than either."""
-    both = view(first, "first", model.shape), view(second, "second", model.shape)
+    both = view(first, "first", _checked(model).shape), view(second, "second", model.shape)
     with Run(options) as run:
         return _labelling(_fuse, model, run, *both)
 
@@ -300,7 +311,9 @@ def energy(model: Model, labels: ArrayLike, **options: Unpack[Options]) -> int |
     """The energy of a labelling."""
     result = hpgc_energy()
     with Run(options) as run:
-        _energy(model.struct(run), view(labels, "labels", model.shape), run.options, result)
+        _energy(
+            _checked(model).struct(run), view(labels, "labels", model.shape), run.options, result
+        )
     return result.number(model.real)
 
 
@@ -314,5 +327,5 @@ class Labeller:
         """As `hpgc.label`. A model of another size than the last starts afresh."""
         fields, options = split_search(search)
         with Run(options) as run:
-            asked = search_of(model, run, fields)
+            asked = search_of(_checked(model), run, fields)
             return _labelling(partial(self._handle.call, _next), model, run, asked)

@@ -211,6 +211,8 @@ def profile(
     clock, frame_rate, labels: hertz, frames a second and cuts a frame, for the cycle budget.
     search: Options and, for a Model, the arguments of `label`.
     """
+    if not isinstance(problem, Grid | Network | Model):
+        raise TypeError(f"a Grid, Network or Model is needed, not {type(problem).__name__}")
     experiment = hpgc_experiment(
         repeat=repeat, weight=weight, clock=clock, frame_rate=frame_rate, labels=labels
     )

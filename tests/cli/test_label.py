@@ -149,3 +149,12 @@ def test_a_profile_adds_up_its_moves(hpgc, scratch, policy):
     assert profile["scaling"][0]["path_operations"] == profile["total_operations"]
     assert [level["tasks"] for level in profile["levels"]] == [6, 2, 1]
     assert "<h2>Moves</h2>" in Path("report.html").read_text()
+
+
+def test_lambda_weighs_a_matrix_and_slips_are_named(hpgc, scratch):
+    np.save("u.npy", np.random.default_rng(0).integers(0, 50, (9, 8, 4)))
+    np.save("v.npy", 1 - np.eye(4, dtype=int))
+    words = "label", "--unary", "u.npy", "--lambda", 9
+    assert hpgc.json(*words, "--pairwise", "v.npy")["energy"] == hpgc.json(*words)["energy"]
+    assert "needs --smoothness linear" in hpgc.error(*words, "--truncation", 2)
+    assert "give it as --unary" in hpgc.error("label", "u.npy")

@@ -144,3 +144,30 @@ def test_huge_reals_do_not_swallow_the_other_costs(labels, huge):
             found = hpgc.label(hpgc.Model(unary, table), method=method)
             assert found.exact or (walls and labels > 2 and method == "auto")
             assert found.energy == least or not found.exact
+
+
+def test_a_number_for_each_axis_may_come_in_an_array():
+    costs = np.random.default_rng(1).integers(0, 30, (9, 2, 4))
+    found = [hpgc.label(hpgc.Model(costs, weights=w)) for w in ([1, 9], np.array([1, 9]))]
+    assert found[0].energy == found[1].energy
+
+
+def test_slips_are_named():
+    with pytest.raises(ValueError, match="has a truncation"):
+        hpgc.Model(UNARY, truncation=3)
+    with pytest.raises(ValueError, match="the tails and the heads"):
+        hpgc.Model(UNARY[0], edges=[(0, 1), (1, 2), (0, 2)])
+    for call in (hpgc.label, hpgc.profile, lambda costs: hpgc.energy(costs, 0)):
+        with pytest.raises(TypeError, match="Model is needed, not ndarray"):
+            call(UNARY)
+
+
+def test_auto_is_no_worse_than_expansion_where_it_swaps():
+    random = np.random.default_rng(3)
+    truth = np.kron(random.integers(0, 24, (3, 3)), np.ones((12, 12), int))
+    unary = random.integers(0, 60, (36, 36, 24)) - 25 * (truth[..., None] == np.arange(24))
+    model = hpgc.Model(unary, "quadratic", 6, truncation=9)
+    found = hpgc.label(model)
+    assert found.method == "swap"
+    assert found.energy <= hpgc.label(model, method="expansion").energy
+    assert found.energy < hpgc.label(model, method="swap").energy
