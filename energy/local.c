@@ -84,37 +84,48 @@ static hpgc_status iterate_modes(const neighbourhoods *around)
     return status;
 }
 
-typedef struct enumeration {
-    const neighbourhoods *around;
-    scalar least;
-    int64_t tried;
-} enumeration;
+enum { MOST_CHOICES = 28 }; /* binary ones, in an exhaustive search */
+
+/* What a node adds to the energy of the later ones, which alone are in the population. */
+static scalar cost_after_later(const neighbourhoods *around, int64_t node)
+{
+    const field *costs = &around->self->costs;
+    const int32_t *labels = around->self->now.labels;
+    scalar sum = unary_of(costs, node, labels[node]);
+    if (costs->label_costs && !around->population[labels[node]])
+        sum += scalar_at(costs, costs->label_costs, labels[node]);
+    FOR_EACH_INCIDENCE (at, &around->lists, node)
+        sum += at->other > node ? cost_of_edge(costs, at, labels[node], labels[at->other]) : 0;
+    return sum;
+}
 
 /*
- * Tries each label for a node, given the `energy` of the later ones, which alone are in the
- * population. Terms are only ever added, so a huge one leaves no rounding behind. Of equal energies
- * the first is kept.
+ * Counts through the labellings like an odometer. Terms are only ever added, so a huge one leaves
+ * no rounding behind. Of equal energies the first is kept.
  */
-static hpgc_status try_from(enumeration *all, int64_t node, scalar energy)
+static hpgc_status find_least(const neighbourhoods *around, int32_t *best)
 {
-    optimiser *self = all->around->self;
-    const field *costs = &self->costs;
-    int32_t *labels = self->now.labels;
-    for (int label = 0; label < costs->labels; label++) {
-        labels[node] = label;
-        scalar sum = energy + unary_of(costs, node, label);
-        if (!all->around->population[label]++ && costs->label_costs)
-            sum += scalar_at(costs, costs->label_costs, label);
-        FOR_EACH_INCIDENCE (at, &all->around->lists, node)
-            sum += at->other > node ? cost_of_edge(costs, at, label, labels[at->other]) : 0;
-        if (node > 0) {
-            TRY(try_from(all, node - 1, sum));
-        } else if (sum < all->least) {
-            all->least = sum;
-            memcpy(self->spare[0].labels, labels, (size_t)costs->nodes * sizeof *labels);
+    const field *costs = &around->self->costs;
+    const size_t bytes = (size_t)costs->nodes * sizeof *best;
+    int32_t *labels = memset(around->self->now.labels, 0, bytes);
+    scalar from[MOST_CHOICES + 1] = {0}, least = INFINITY; /* the energy from each node on */
+    memset(around->population, 0, (size_t)costs->labels * sizeof *around->population);
+    for (int64_t turned = costs->nodes - 1, count = 0; turned < costs->nodes; count++) {
+        for (int64_t node = turned; node >= 0; node--) {
+            from[node] = from[node + 1] + cost_after_later(around, node);
+            around->population[labels[node]]++;
         }
-        all->around->population[label]--;
-        TRY(poll_at(costs, all->tried++));
+        if (from[0] < least) {
+            least = from[0];
+            memcpy(best, labels, bytes);
+        }
+        for (turned = 0; turned < costs->nodes; turned++) {
+            around->population[labels[turned]]--;
+            if (++labels[turned] < costs->labels)
+                break;
+            labels[turned] = 0;
+        }
+        TRY(poll_at(costs, count));
     }
     return HPGC_OK;
 }
@@ -123,9 +134,8 @@ static hpgc_status try_all(const neighbourhoods *around)
 {
     optimiser *self = around->self;
     const field *costs = &self->costs;
-    memset(around->population, 0, (size_t)costs->labels * sizeof *around->population);
     if (costs->labels > 1) { /* so there are few nodes */
-        TRY(try_from(&(enumeration){around, INFINITY}, costs->nodes - 1, 0));
+        TRY(find_least(around, self->spare[0].labels));
         memcpy(self->now.labels, self->spare[0].labels, (size_t)costs->nodes * sizeof(int32_t));
     }
     TRY(hpgc_refresh(self));
@@ -155,7 +165,7 @@ hpgc_status hpgc_icm(optimiser *self)
 
 hpgc_status hpgc_exhaust(optimiser *self)
 {
-    if ((double)self->costs.nodes * log2(self->costs.labels) > 28)
+    if ((double)self->costs.nodes * log2(self->costs.labels) > MOST_CHOICES)
         return FAIL(HPGC_TOO_LARGE,
                     "%d labels on %" PRId64 " nodes are over 2^28 labellings, too many to try",
                     self->costs.labels, self->costs.nodes);

@@ -146,6 +146,7 @@ hpgc_status hpgc_swap_label(swapping *work, int label, const int32_t *order, int
         choose_second(work, order[i]);
         if (order[i] <= label || work->counts[0] + work->counts[1] == 0)
             continue;
+        TRY(hpgc_run_poll(work->self->call));
         bool too_many = true, improved = false;
         if (work->room)
             TRY(hpgc_swap_patches(work, &too_many, &improved));

@@ -11,6 +11,8 @@ typedef struct tie {
     double bond;
 } tie;
 
+enum { RULED_OUT = -1 };
+
 /* A node that a swap has looked at: see swap_patches.c. */
 typedef struct candidate {
     int64_t node;
@@ -54,6 +56,9 @@ hpgc_status hpgc_swap_label(swapping *work, int label, const int32_t *order, int
 /* Makes the pair's swap by cutting only the nodes that may change, unless they are `too_many`. */
 hpgc_status hpgc_swap_patches(swapping *work, bool *too_many, bool *improved);
 
+/* Its last step. */
+hpgc_status hpgc_cut_patches(const swapping *work, bool *improved);
+
 INLINE int64_t degree_of(const swapping *work, int64_t node)
 {
     const int neighbours = work->costs.neighbours;
@@ -74,6 +79,33 @@ INLINE double edge_of(const swapping *work, int64_t node, int64_t i, incidence *
         *at = work->lists.edges[work->lists.first[node] + i];
     }
     return double_at(costs, costs->weights, at->edge);
+}
+
+INLINE double v_at(const field *costs, const incidence *at, int own, int theirs)
+{
+    const int64_t a = at->is_tail ? own : theirs, b = at->is_tail ? theirs : own;
+    return double_at(costs, costs->table,
+                     at->edge * costs->rule.table_step + a * costs->labels + b);
+}
+
+INLINE double unit_bond(const swapping *work, int64_t edge)
+{
+    const field *costs = &work->costs;
+    const incidence at = {edge};
+    const int a = work->pair[0], b = work->pair[1];
+    const double bond = (v_at(costs, &at, a, b) - v_at(costs, &at, a, a)) +
+                        (v_at(costs, &at, b, a) - v_at(costs, &at, b, b));
+    return bond > 0 ? bond : 0; /* but for the rounding of reals, it is */
+}
+
+INLINE double bond_of(const swapping *work, const incidence *at, double weight)
+{
+    return weight * (work->costs.rule.table_step ? unit_bond(work, at->edge) : work->bond);
+}
+
+INLINE int other_label(const swapping *work, int label)
+{
+    return label ^ work->pair[0] ^ work->pair[1];
 }
 
 INLINE void touch(const swapping *work, int64_t node)

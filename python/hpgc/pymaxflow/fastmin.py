@@ -116,7 +116,8 @@ class _Swaps:
         self._steps = np.array([[way * each] for way in (1, -1) for each in self._strides])
         self._costs, self._table = costs.reshape(-1), np.pad(table, (0, 1))
         self._rows = np.zeros(framed.size, np.intp)  # where each node's costs start
-        self._rows.reshape(framed.shape)[inside].flat = np.arange(0, costs.size, count)
+        rows = np.arange(0, costs.size, count).reshape(labels.shape)
+        self._rows.reshape(framed.shape)[inside] = rows
         self._ids = np.zeros(framed.size, np.int32)
 
     def pose(self, alpha: int, beta: int) -> tuple[Array, ...]:
@@ -137,9 +138,10 @@ class _Swaps:
 
     def swap(self, alpha: int, beta: int) -> Any:
         """Returns the change of energy."""
-        places, *graph = self.pose(alpha, beta)
+        places, source, sink, tails, heads = self.pose(alpha, beta)
         weight = self._table[alpha, beta]
-        chosen = np.where(cut(Network(*graph, weight, weight)).labels, alpha, beta)
+        network = Network(source, sink, tails, heads, weight, weight)
+        chosen = np.where(cut(network).labels, alpha, beta)
         moved = places[chosen != self.flat[places]]
         behind = moved + self._steps[len(self._strides) :]
         # An edge between two nodes that moved is counted from its tail.
@@ -151,12 +153,13 @@ class _Swaps:
         with np.errstate(invalid="ignore"):
             return (self._terms(moved, once) - before).sum().item()
 
-    def _terms(self, places: Array, behind: Array) -> Array:
+    def _terms(self, places: Array, once: Array) -> Array:
+        """Each node's cost, with its edges to later nodes and those to earlier ones in `once`."""
         own = self.flat[places]
         later, earlier = np.split(self.flat.take(places + self._steps), 2)
-        pairs = self._table[later, own] + np.where(behind, self._table[own, earlier], 0)
-        costs: Array = self._costs.take(self._rows[places] + own).astype(pairs.dtype)
-        return costs + pairs.sum(axis=0)
+        pairs = self._table[later, own] + np.where(once, self._table[own, earlier], 0)
+        costs = self._costs.take(self._rows[places] + own).astype(pairs.dtype)
+        return np.asarray(costs + pairs.sum(axis=0))
 
 
 def abswap_grid_step(alpha: int, beta: int, D: Array, V: Array, labels: Array) -> Step:
