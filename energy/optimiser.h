@@ -54,7 +54,7 @@ typedef struct optimiser {
 
     char *assignments; /* the block that these lie in */
     assignment now, spare[3];
-    scalar energy; /* of `now`; under expansion, only between cycles */
+    scalar energy; /* of `now`; under expansion and swap, only between cycles */
     scalar bound;  /* no labelling costs less */
     kept_flows *flows;
 

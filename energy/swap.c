@@ -86,6 +86,9 @@ static hpgc_status swap_whole(swapping *work, bool *improved)
 {
     optimiser *self = work->self;
     const assignment keep = self->spare[1], take = self->spare[2];
+    if (work->stale)
+        TRY(hpgc_evaluate(&self->costs, self->now.labels, self->now.costs, &self->energy));
+    work->stale = false;
     TRY(hpgc_for_pieces(self->call, "swap", self->costs.size, offer_swap, work, NULL));
     TRY(hpgc_try_move(self, &(move){keep, {take.labels}, take.costs, -1}, improved));
     for (int which = 0; which < 2 && *improved && work->room; which++)
@@ -147,10 +150,11 @@ hpgc_status hpgc_swap_label(swapping *work, int label, const int32_t *order, int
         if (order[i] <= label || work->counts[0] + work->counts[1] == 0)
             continue;
         TRY(hpgc_run_poll(work->self->call));
-        bool too_many = true, improved = false;
+        bool whole = true, improved = false;
         if (work->room)
-            TRY(hpgc_swap_patches(work, &too_many, &improved));
-        if (too_many)
+            TRY(hpgc_swap_patches(work, &whole, &improved));
+        work->stale |= improved;
+        if (whole)
             TRY(swap_whole(work, &improved));
         if (improved)
             list_first(work);

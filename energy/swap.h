@@ -28,6 +28,7 @@ typedef struct swapping {
     int64_t *version; /* the count of improvements so far, from 1 */
     int32_t pair[2];
     double bond; /* of the pair, for a weight of 1, if the edges share V */
+    bool stale;  /* patches have changed since the optimiser's energy was worked out */
     void *block;
 
     int64_t *sorted, *starts; /* the nodes by label, as they were when the first label was chosen */
@@ -53,8 +54,8 @@ void hpgc_swap_close(const swapping *work);
 /* Swaps a label with each greater one, in `order`. It last did so in version `since`, or 0. */
 hpgc_status hpgc_swap_label(swapping *work, int label, const int32_t *order, int64_t since);
 
-/* Makes the pair's swap by cutting only the nodes that may change, unless they are `too_many`. */
-hpgc_status hpgc_swap_patches(swapping *work, bool *too_many, bool *improved);
+/* Makes the pair's swap by cutting only the nodes that may change, unless it must be `whole`. */
+hpgc_status hpgc_swap_patches(swapping *work, bool *whole, bool *improved);
 
 /* Its last step. */
 hpgc_status hpgc_cut_patches(const swapping *work, bool *improved);

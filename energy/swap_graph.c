@@ -127,7 +127,6 @@ static bool apply(const swapping *work, const uint8_t *sides)
             flip(work, work->stack[flipped++] = node, &change, &size);
     }
     const bool improved = change < (self->costs.real ? -DBL_EPSILON * size : 0);
-    self->energy += improved ? change : 0;
     for (int64_t i = 0; i < flipped; i++)
         if (improved)
             touch(work, work->stack[i]);

@@ -18,7 +18,10 @@
 
 enum { BATCH = 4096 }; /* candidates between polls */
 
-/* Judges the candidates from `first` up to `last`, and returns the end of their ties. */
+/*
+ * Judges the candidates from `first` up to `last`, and returns the end of their ties; or NULL if
+ * bonds are reals so huge that taking them away again would lose a node's own costs.
+ */
 INLINE tie *judge_as(const swapping *work, int64_t first, int64_t last, tie *ties)
 {
     const field *costs = &work->costs;
@@ -26,9 +29,9 @@ INLINE tie *judge_as(const swapping *work, int64_t first, int64_t last, tie *tie
     for (candidate *one = work->candidates + first; one < work->candidates + last; one++) {
         const int64_t node = one->node;
         const int own = now.labels[node], other = other_label(work, own);
-        double alone = double_at(costs, costs->unaries, other * costs->nodes + node) -
-                       double_at(costs, now.costs, node);
-        double bonds = 0;
+        const double taken = double_at(costs, costs->unaries, other * costs->nodes + node),
+                     kept = double_at(costs, now.costs, node), size = fabs(taken) + fabs(kept);
+        double alone = taken - kept, bonds = 0;
         tie *end = ties;
         UNROLLED
         for (int64_t i = 0; i < degree_of(work, node); i++) {
@@ -42,6 +45,8 @@ INLINE tie *judge_as(const swapping *work, int64_t first, int64_t last, tie *tie
             bonds += end->bond * (theirs == own);
             end += theirs == own;
         }
+        if (costs->real && size > 0 && bonds > 1e9 * size)
+            return NULL;
         const int64_t live = alone < bonds;
         *one = (candidate){node, alone, alone - bonds, live - 1, ties, ties + live * (end - ties)};
         ties = one->end;
@@ -72,9 +77,9 @@ INLINE bool admit(swapping *work, int64_t node)
     return true;
 }
 
-static hpgc_status grow(swapping *work, bool *too_many)
+static hpgc_status grow(swapping *work, bool *whole)
 {
-    *too_many = true;
+    *whole = true;
     for (int which = 0; which < 2; which++)
         for (int64_t i = 0, count = work->counts[which]; i < count; i++) {
             const int64_t node = work->members[which][i];
@@ -86,13 +91,15 @@ static hpgc_status grow(swapping *work, bool *too_many)
         const tie *first = ties;
         const int64_t end = lesser(work->seen, done + BATCH);
         ties = judge(work, done, end, ties);
+        if (!ties)
+            return HPGC_OK;
         done = end;
         for (const tie *one = first; one < ties; one++)
             if (!work->indices[one->node] && !admit(work, one->node))
                 return HPGC_OK;
         TRY(hpgc_run_poll(work->self->call));
     }
-    *too_many = false;
+    *whole = false;
     return HPGC_OK;
 }
 
@@ -138,13 +145,13 @@ static hpgc_status peel(swapping *work)
     return HPGC_OK;
 }
 
-hpgc_status hpgc_swap_patches(swapping *work, bool *too_many, bool *improved)
+hpgc_status hpgc_swap_patches(swapping *work, bool *whole, bool *improved)
 {
     for (; work->seen > 0; work->seen--)
         work->indices[work->candidates[work->seen - 1].node] = 0;
     work->bond = unit_bond(work, 0);
-    TRY(grow(work, too_many));
-    if (*too_many)
+    TRY(grow(work, whole));
+    if (*whole)
         return HPGC_OK;
     TRY(peel(work));
     return work->live ? hpgc_cut_patches(work, improved) : HPGC_OK;

@@ -171,3 +171,15 @@ def test_auto_is_no_worse_than_expansion_where_it_swaps():
     assert found.method == "swap"
     assert found.energy <= hpgc.label(model, method="expansion").energy
     assert found.energy < hpgc.label(model, method="swap").energy
+
+
+def test_swaps_beside_a_huge_v_reach_a_local_minimum():
+    random = np.random.default_rng(5)
+    table = 4.0 * (1 - np.eye(4))
+    table[0, 1] = table[2, 3] = table[3, 2] = 1e30
+    for _ in range(20):
+        unary = random.random((5, 6, 4)) * 30
+        found = hpgc.label(hpgc.Model(unary, table), method="swap")
+        whole = hpgc.Model(unary, table, label_costs=0)  # whose swaps cut the whole grid
+        again = hpgc.label(whole, method="swap", start=found.labels)
+        assert again.energy == pytest.approx(found.energy)
