@@ -43,7 +43,7 @@ def compare_on_stereo(hpgc: str, folder: Path) -> None:
     compare_methods(hpgc, folder)
     if importlib.util.find_spec("gco"):
         start = time.perf_counter()
-        labels = with_gco(unary, pairwise)
+        labels = with_gco(unary, pairwise, "expansion")
         seconds = time.perf_counter() - start
         print(f"{'gco':23}energy {energy(unary, pairwise, labels)}  {seconds:.3f} s")
 
