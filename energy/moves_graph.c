@@ -150,9 +150,10 @@ static hpgc_status load_directly(problem *graph, run *call, intake *found)
     optimiser *self = work->self;
     graph->solver = self->solver;
     self->solver = NULL;
-    if (!graph->solver)
+    if (graph->solver)
+        graph->solver->shape.warm = graph->shape.warm;
+    else
         TRY(hpgc_solver_create(&graph->shape, call, &graph->solver));
-    graph->solver->shape.warm = graph->shape.warm;
     piece_sums sums = {0};
     TRY(for_nodes(work, build_nodes, NULL));
     hpgc_survey_peaks(graph, work->peaks, found);
