@@ -139,8 +139,8 @@ TEST(threads_schedulers_kept_flows_and_callbacks_change_no_label)
 
 TEST(label_costs_on_a_grid_give_the_labels_of_its_listed_edges)
 {
-    int given_up = 0;
-    for (int round = 0; begin_round(round, 40); round++) {
+    int given_up = 0; /* even a short run goes on until a label has been */
+    for (int round = 0; begin_round(round, 40) || (!given_up && round < 40); round++) {
         test_field field = random_field(
             (field_wish){1500, 6, METRIC_V, .label_costs = true, .integers = true, .grid = true});
         int64_t *weights = scratch(field.edges, sizeof *weights);
