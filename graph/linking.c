@@ -48,6 +48,23 @@ static void place_strip(void *context, int batch, span edges)
         column_set(&self->arcs, edges.at[X] + i, (number){arcs[i]});
 }
 
+static hpgc_status place_edges(network_problem *self, run *call)
+{
+    allotment so_far = {0, 1};
+    FOR_EACH_STRIP (nodes, self->base.shape.size) {
+        TRY(hpgc_run_poll(call));
+        self->links->allot(forest_of(self), batches_for(call), nodes, &so_far);
+    }
+    self->base.degree = so_far.degree;
+    TRY(hpgc_for_edge_batches(self, call, "link", place_strip, self));
+    for (int64_t end = self->base.nodes + 1; end > 0; end -= STRIP_LENGTH) {
+        const int64_t length = lesser(end, STRIP_LENGTH);
+        TRY(hpgc_run_poll(call));
+        self->links->finish(forest_of(self), (span){{end - length, 0, 0}, length});
+    }
+    return HPGC_OK;
+}
+
 /* The bound from the greatest arc and degree is usually low enough, and costs nothing. */
 static hpgc_status find_demand(const network_problem *self, run *call, uint64_t peak, total *demand)
 {
@@ -100,9 +117,7 @@ hpgc_status hpgc_link_network(problem *base, run *call, intake *found)
         found->demand = lesser((int64_t)found->peak, base->rule.ceiling);
         return HPGC_OK;
     }
-    base->degree = greater(1, self->links->allot(forest_of(self), batches_for(call)));
-    TRY(hpgc_for_edge_batches(self, call, "link", place_strip, self));
-    self->links->finish(forest_of(self), batches_for(call));
+    TRY(place_edges(self, call));
 
     piece_sums sums;
     TRY(hpgc_for_pieces(call, "load", base->shape.size, load_nodes, base, &sums));

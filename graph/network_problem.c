@@ -34,7 +34,8 @@ static void visit_batch(void *context, int32_t index, int worker)
     const int64_t end = share(self->edges, index + 1, batches);
     for (int64_t first = share(self->edges, index, batches);
          first < end && !hpgc_run_cancelled(self->call, worker); first += STRIP_LENGTH)
-        self->visit(self->context, index, (span){{first, 0, 0}, lesser(STRIP_LENGTH, end - first)});
+        self->visit(self->context, batches - 1 - index,
+                    (span){{first, 0, 0}, lesser(STRIP_LENGTH, end - first)});
 }
 
 hpgc_status hpgc_for_edge_batches(const network_problem *self, run *call, const char *name,

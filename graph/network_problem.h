@@ -51,7 +51,7 @@ INLINE int batches_for(const run *call)
     return (int)lesser(call->workers, MOST_BATCHES);
 }
 
-/* Divides the edges into that many batches. Each is one task, which visits its strips in order. */
+/* Divides the edges into that many tasks, numbered from the last. Each visits strips in order. */
 typedef void edge_visitor(void *context, int batch, span edges);
 hpgc_status hpgc_for_edge_batches(const network_problem *self, run *call, const char *name,
                                   edge_visitor *visit, void *context);

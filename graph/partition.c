@@ -101,15 +101,14 @@ static void place_neighbours(void *context, int batch, span edges)
     }
 }
 
-/* The last batch's cursors stop at the end of each list, which is where the next one starts. */
+/* Batch 0's cursors stop at the end of each list, which is where the next one starts. */
 static hpgc_status list_neighbours(const network_problem *self, run *call, const adjacency *lists)
 {
     const int batches = batches_for(call);
-    listing shared = {self, lists->neighbours, {lists->waiting, lists->seeds}};
-    shared.cursors[batches - 1] = lists->first + 1;
+    listing shared = {self, lists->neighbours, {lists->first + 1, lists->waiting, lists->seeds}};
     TRY(hpgc_for_edge_batches(self, call, "partition", count_neighbours, &shared));
     for (int32_t v = 0, next = 0; v < self->base.nodes; v++)
-        for (int batch = 0; batch < batches; batch++) {
+        for (int batch = batches - 1; batch >= 0; batch--) {
             next += shared.cursors[batch][v];
             shared.cursors[batch][v] = next - shared.cursors[batch][v];
         }

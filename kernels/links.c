@@ -32,20 +32,20 @@ static void count_arcs(const forest *graph, int batch, const edge_strip *edges)
     }
 }
 
-static int64_t allot_arcs(const forest *graph, int batches)
+static void allot_arcs(const forest *graph, int batches, span nodes, allotment *so_far)
 {
-    arc next = 0, most = 0;
-    for (int64_t id = 0; id < graph->size[X]; id++) {
+    arc next = (arc)so_far->arcs, most = (arc)so_far->degree;
+    for (int64_t id = nodes.at[X]; id < nodes.at[X] + nodes.length; id++) {
         const arc first = next;
         for (int empty = 0; empty < 2; empty++)
-            for (int batch = 0; batch < batches; batch++) {
+            for (int batch = batches - 1; batch >= 0; batch--) {
                 arc *count = &cursors_of(graph, batch)[id][empty];
                 next += *count;
                 *count = next - *count;
             }
         most = next - first > most ? next - first : most;
     }
-    return most;
+    *so_far = (allotment){next, most};
 }
 
 static void place_arcs(const forest *graph, int batch, const edge_strip *edges, int64_t *arcs)
@@ -73,14 +73,13 @@ static void place_arcs(const forest *graph, int batch, const edge_strip *edges, 
 }
 
 /*
- * The last batch's cursors have reached the ends of their nodes' arcs. Once they are first in
- * memory, a node is written over none that the nodes before it need.
+ * Batch 0's cursors have reached the ends of their nodes' arcs. They are first in memory, so a node
+ * is written over none that the nodes before it need.
  */
-static void finish_nodes(const forest *graph, int batches)
+static void finish_nodes(const forest *graph, span nodes)
 {
-    const cursor *ends = memmove(graph->nodes, cursors_of(graph, batches - 1),
-                                 (size_t)graph->size[X] * sizeof(cursor));
-    for (int64_t id = graph->size[X]; id >= 0; id--) {
+    cursor *ends = cursors_of(graph, 0);
+    for (int64_t id = nodes.at[X] + nodes.length - 1; id >= nodes.at[X]; id--) {
         const node fresh = {id ? ends[id - 1][1] : 0};
         memcpy((node *)graph->nodes + id, &fresh, sizeof fresh);
     }

@@ -14,21 +14,25 @@ typedef struct edge_strip {
 
 enum { NO_ARC = -1 };
 
-/* The edges may be divided into this many batches, which can be counted, or placed, at once. */
+/* The edges may be divided into batches, which are numbered from the last and worked on at once. */
 enum { MOST_BATCHES = 3 };
 
+typedef struct allotment {
+    int64_t arcs, degree; /* of all the nodes so far, and the most of one */
+} allotment;
+
 /*
- * To build: `count` every strip, `allot`, `place` every strip, and `finish`. The nodes are scratch
- * until then, and have no excess after it. The links do not depend on how the edges were divided.
+ * To build: `count` every strip, `allot` the nodes in order, `place` every strip, and `finish` the
+ * nodes, and the one after them, from the last. They are scratch until then, and have no excess
+ * after it. The links do not depend on how the edges were divided.
  */
 typedef struct link_kernel {
     int lane_bits, index_bits;
     void (*count)(const forest *graph, int batch, const edge_strip *edges);
-    /* Returns the most arcs that one node has. */
-    int64_t (*allot)(const forest *graph, int batches);
+    void (*allot)(const forest *graph, int batches, span nodes, allotment *so_far);
     /* Gives each edge's arc from its tail, or NO_ARC. */
     void (*place)(const forest *graph, int batch, const edge_strip *edges, int64_t *arcs);
-    void (*finish)(const forest *graph, int batches);
+    void (*finish)(const forest *graph, span nodes);
     /* The greatest sum of the residuals into, or out of, any of some nodes. */
     total (*demand)(const forest *graph, span nodes, bool inward);
     int64_t (*sister)(const forest *graph, int64_t arc);
