@@ -23,7 +23,7 @@ typedef struct hpgc_operations {
 } hpgc_operations;
 
 typedef enum hpgc_stage {
-    HPGC_STAGE_PLANT, /* fencing a block, pushing between neighbouring roots, making the roots */
+    HPGC_STAGE_PLANT, /* fencing a block, gathering neighbouring excess, making the roots */
     HPGC_STAGE_GROW,
     HPGC_STAGE_AUGMENT,
     HPGC_STAGE_ADOPT,
