@@ -166,10 +166,7 @@ static hpgc_status cut_layers(optimiser *self, layers *work, recognition *found,
     TRY(ALLOCATE(account, 2 * labels, work->excess));
     TRY(ALLOCATE(account, costs->nodes, work->swings));
     TRY(ALLOCATE(account, vertices, *sides));
-    const hpgc_options options = {
-        .allocator = account->hooks,
-        .memory_limit =
-            account->limit ? (size_t)greater(1, (int64_t)(account->limit - account->used)) : 0};
+    const hpgc_options options = {.allocator = account->hooks, .memory_limit = limit_left(account)};
     TRY(hpgc_graph_create(vertices, costs->kernel->type, &options, &work->graph));
     work->graph->filling = self->call;
     work->graph->account.outer = account->outer + account->used;

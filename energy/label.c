@@ -150,9 +150,8 @@ hpgc_status hpgc_label_within(run *call, hpgc_labeller *labeller, const hpgc_mod
     request asked = {search_frame, search, .lasting = labeller != NULL, .result = result};
     asked.labels = labels;
     asked.outer = call->account->outer + call->account->used;
-    const size_t limit = call->options.memory_limit, whole = call->account->limit;
-    call->options.memory_limit =
-        whole ? (size_t)greater(1, (int64_t)(whole - call->account->used)) : 0;
+    const size_t limit = call->options.memory_limit;
+    call->options.memory_limit = limit_left(call->account);
     if (labeller)
         labeller->account.limit = call->options.memory_limit;
     const hpgc_status status =

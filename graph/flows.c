@@ -37,8 +37,7 @@ static hpgc_status begin(derivation *self)
     hpgc_options own = self->call.options;
     const memory *account = &self->graph->account;
     own.allocator = account->hooks;
-    own.memory_limit =
-        account->limit > account->used ? account->limit - account->used : account->limit > 0;
+    own.memory_limit = limit_left(account);
     TRY(hpgc_graph_create(self->solved->nodes, HPGC_INT16, &own, &self->derived));
     self->derived->edges_change = true;
     self->derived->filling = &self->call;

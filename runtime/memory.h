@@ -21,6 +21,12 @@ typedef struct memory {
 /* What allocating `bytes` adds to `used`. */
 size_t hpgc_footprint(const memory *account, size_t bytes);
 
+/* The limit for a part of the job that has an account of its own. 0, as ever, is none. */
+INLINE size_t limit_left(const memory *account)
+{
+    return account->limit > account->used ? account->limit - account->used : account->limit > 0;
+}
+
 /*
  * Fails, saying what is needed, if `bytes` more would pass the limit. A job of many allocations
  * asks first, for the least that they can add up to.
