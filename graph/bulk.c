@@ -1,5 +1,4 @@
-/* Adds whole arrays to an hpgc_graph. Each is rehearsed first, so that a failure changes nothing.
- */
+/* Adds whole arrays to an hpgc_graph. Each is rehearsed, so that a failure changes nothing. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -56,7 +55,7 @@ static bool add_at_once(addition *self, const pair_place *first)
 /* Adds the strip to the pairs from `place` on. Arcs have been checked not to be negative. */
 static hpgc_status add_pairs(addition *self, pair_place place)
 {
-    for (int i = 0; self->graph->live && i < self->pairs.length; i++)
+    for (int i = 0; self->rehearse && self->graph->live && i < self->pairs.length; i++)
         self->changes += is_something(self, i);
     if (add_at_once(self, &place))
         return HPGC_OK;

@@ -70,8 +70,7 @@ static void lay_out(adjacency *lists, const problem *base, arena *block)
     CARVE(block, base->nodes, lists->seeds);
 }
 
-/* For each batch of edges and each node: how many neighbours it has, then where the next one goes.
- */
+/* For each batch and node: how many neighbours it has, then where the next one goes. */
 typedef struct listing {
     const network_problem *self;
     int32_t *neighbours, *cursors[MOST_BATCHES];

@@ -225,7 +225,7 @@ static hpgc_status try_grid(recognition *self, run *call)
     stride_set sampled, all;
     TRY(collect_strides(&self->network, call, apart, &sampled));
     TRY(try_lattice(self, call, &sampled));
-    if (self->chosen == &self->grid.base || sampled.count > MOST_STRIDES)
+    if (self->chosen == &self->grid.base || apart == 1 || sampled.count > MOST_STRIDES)
         return HPGC_OK;
     TRY(collect_strides(&self->network, call, 1, &all));
     return all.count > sampled.count ? try_lattice(self, call, &all) : HPGC_OK;
