@@ -27,7 +27,7 @@ struct crew {
     beacon posted, finished, staffed, dismissed;
     alignas(CACHE_LINE) atomic_int unfinished; /* leaves */
     alignas(CACHE_LINE) const job *current;
-    atomic_int size;
+    atomic_int size, arrived;
     atomic_bool stopping;
     pthread_t lead;
     cpu_mask allowed;
@@ -86,12 +86,22 @@ void hpgc_crew_run(crew *team, const job *work, void (*poll)(void *), void *cont
             poll(context);
 }
 
+/* A thread that is still inside libomp when the process exits crashes, so a crew waits for all. */
+static void arrive(crew *team)
+{
+    const int threads = omp_get_num_threads();
+    if (++team->arrived == threads)
+        hpgc_beacon_flash(&team->staffed);
+}
+
 static void help(crew *team, int worker)
 {
+    const bool bound = hpgc_openmp_binds();
+    arrive(team);
     unsigned seen = hpgc_beacon_await(&team->posted, 0, 0);
     if (team->cpus[worker] != NOT_PINNED)
         hpgc_bind_to_cpu(team->cpus[worker]);
-    else if (!hpgc_openmp_binds()) /* libomp gives new threads the mask that it first saw */
+    else if (!bound) /* libomp gives new threads the mask that it first saw */
         hpgc_bind_to_mask(&team->allowed);
     for (; !team->stopping; seen = hpgc_beacon_await(&team->posted, seen, 0))
         if (work_through(team, worker))
@@ -148,7 +158,7 @@ static void *lead(void *context)
 #pragma omp parallel num_threads(1 + obtainable_helpers(team->size - 1)) default(none) shared(team)
     if (omp_get_thread_num() == 0) {
         team->size = omp_get_num_threads();
-        hpgc_beacon_flash(&team->staffed);
+        arrive(team);
         hpgc_beacon_await(&team->dismissed, 0, 0);
     } else {
         help(team, omp_get_thread_num());
